@@ -16,6 +16,7 @@ import click
 from bayesxl import __version__
 from bayesxl.errors import BayesError
 from bayesxl.files.decoding import chosen_locale, named_encoding
+from bayesxl.files.failures import explain
 from bayesxl.files.writing import direct, write_bytes
 from bayesxl.text import LANGS, Lang, Text, system_language, verbatim
 
@@ -202,15 +203,13 @@ def _run(arguments: list[str]) -> int:
     except BayesError as error:
         problem, status = error.text, 1
     except OSError as error:
-        from bayesxl.files.failures import explain
-
         problem, status = explain(error, error.filename or "bayesxl").text, 1
     except MemoryError:
-        problem, status = (Text("Out of memory. No file was left half-written."), 1)
+        problem, status = Text("Out of memory. No file was left half-written."), 1
     except click.UsageError as error:
         see = f"{error.ctx.command_path if error.ctx else 'bayesxl'} --help"
         problem, status = _slip(error) + Text("See `{command}`.", command=see), 2
     except click.Abort:
-        problem, status = (Text("Interrupted. No file was left half-written."), 130)
+        problem, status = Text("Interrupted. No file was left half-written."), 130
     say("Error: {problem}", problem=problem, err=True)
     return status

@@ -34,7 +34,9 @@ def _columns(data: bytes, separator: str) -> "list[pa.Array] | None":
     """None unless the csv module would read the same: every row is as long as the first, and is quoted by the book."""
     if len(data) < (WORTH_CALLING if "pyarrow" in sys.modules else WORTH_IMPORTING):
         return None
-    if separator == " " or not separator.isascii() or b"\0" in data or data.startswith("\ufeff".encode()):
+    if separator == " " or not separator.isascii():
+        return None
+    if b"\0" in data or b"\x1a" in data or data.startswith("\ufeff".encode()):
         return None
     reach = csv.field_size_limit() // 2
     if any(data.find(b"\n", start, start + reach) < 0 for start in range(0, len(data) - reach, reach)):
@@ -62,7 +64,9 @@ def _is_well_quoted(data: bytes, separator: str) -> bool:
     """Every other quotation mark starts a cell and the next ends it, but for doubled ones."""
     import numpy as np
 
-    codes = np.frombuffer(b"\n" + data + b"\n", np.uint8)
-    quotes, is_edge = np.flatnonzero(codes == ord('"')), np.isin(range(256), list(f'{separator}"\r\n'.encode()))
-    beside = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
-    return len(quotes) % 2 == 0 and bool(is_edge[codes[beside]].all())
+    codes = np.frombuffer(data, np.uint8)
+    places = np.flatnonzero(codes == ord('"'))
+    places[::2] -= 1
+    places[1::2] += 1
+    beside = codes.take(places, mode="clip").tobytes()  # at either end of the data, that is the mark itself
+    return len(beside) % 2 == 0 and not beside.translate(None, f'{separator}"\r\n'.encode())

@@ -80,10 +80,11 @@ def _is_all_cases(batch: Batch, headings: list[str]) -> bool:
 def _as_columns(rows: list[Row], width: int, path: Path) -> Piece:
     cells = [row.cells if len(row.cells) == width else _fitted(row, width, path) for row in rows]
     columns = list(map(list, zip(*cells, strict=True))) or [[] for _ in range(width)]
-    for row in (row for row in rows if UNCALCULATED in row.cells):
-        raise BayesError(
-            "a formula here has no saved value. Open the workbook in Excel or LibreOffice, and save it again."
-        ).at(row_in(path, row.number))
+    for row in rows:
+        if UNCALCULATED in row.cells:
+            raise BayesError(
+                "a formula here has no saved value. Open the workbook in Excel or LibreOffice, and save it again."
+            ).at(row_in(path, row.number))
     return Piece([row.number for row in rows], columns)
 
 

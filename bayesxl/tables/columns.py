@@ -46,9 +46,8 @@ def distinct(cells: pd.Series) -> tuple[Codes, Objects]:
         objects = objects[examples]
     merged, values = pd.factorize(objects, size_hint=_SAMPLE)
     if pd.api.types.infer_dtype(values) != "string" and _mixes_truths_and_numbers(objects):
-        merged, values = pd.factorize(
-            np.array([as_text(x) if type(x) is bool else x for x in objects], dtype=object)
-        )  # else TRUE is 1
+        spelt = [as_text(value) if type(value) is bool else value for value in objects]  # else TRUE is 1
+        merged, values = pd.factorize(np.array(spelt, dtype=object))
     return (merged if codes is None else merged.take(codes)), values
 
 

@@ -29,7 +29,7 @@ def delimited_source(head: list[str], rest: Iterable[bytes], path: Path) -> Sour
     if declared := _DECLARED.match(head[0]) if head else None:
         head = head[1:]
     separator = declared[1] if declared else _separator(head, path)
-    pieces = _pieces(chain([("".join(head).encode(), None)], parsed_ahead(rest, separator)), separator, path)
+    pieces = _pieces(parsed_ahead(chain(["".join(head).encode()], rest), separator), separator, path)
     if head and _FENCE.match(head[0]):  # pasted from a chat
         pieces = (row for row in islice(filled_rows(pieces), 1, None) if row.cells != ["```"])
     return Source(pieces, separator, row_names=separator in " \t" or all(line[0] == '"' for line in head[:2]))
@@ -118,21 +118,29 @@ def _split(lines: Iterable[str], separator: str, skipinitialspace: bool, strict:
 
 def _separator(head: list[str], path: Path) -> str:
     """The mark that splits the most rows, and most evenly. Commas and spaces also occur in cells, so they lose ties."""
-
-    def merit(separator: str) -> float:
-        try:
-            rows = [cells for cells in _split(head, separator, skipinitialspace=True) if any(map(str.strip, cells))]
-        except csv.Error:
-            rows = []
-        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
-        split, even = widths.total() / (len(rows) or 1), max(widths.values(), default=0) / (len(rows) or 1)
-        if separator != " ":
-            return (split + even) / 2 if split > 0.3 else 0.01 * (separator == ",")
-        if text.startswith('"') and '" "' in head[0]:  # R's, whose header is one short
-            return split
-        numbers = (read_number(cell) is not None for cell in set(chain.from_iterable(rows)))
-        # Names and sentences have spaces too.
-        return even - 0.05 if even > 0.8 and (path.suffix.lower() != ".csv" or any(numbers)) else 0
-
     text = "".join(head)
-    return max((mark for mark in "\t;,| " if mark in text or mark == ","), key=merit)
+    marks = [mark for mark in "\t;,| " if mark in text or mark == ","]
+    if len(marks) == 1:
+        return marks[0]
+    best, most = ",", -1.0
+    for mark in marks:
+        if most < 1 and (merit := _merit(mark, head, path)) > most:
+            best, most = mark, merit
+    return best
+
+
+def _merit(separator: str, head: list[str], path: Path) -> float:
+    """From 0 to 1, at which every row splits into the same number of cells."""
+    try:
+        rows = [cells for cells in _split(head, separator, skipinitialspace=True) if any(map(str.strip, cells))]
+    except csv.Error:
+        rows = []
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+    split, even = widths.total() / (len(rows) or 1), max(widths.values(), default=0) / (len(rows) or 1)
+    if separator != " ":
+        return (split + even) / 2 if split > 0.3 else 0.01 * (separator == ",")
+    if head[0].startswith('"') and '" "' in head[0]:  # R's, whose header is one short
+        return split
+    numbers = (read_number(cell) is not None for cell in set(chain.from_iterable(rows)))
+    # Names and sentences have spaces too.
+    return even - 0.05 if even > 0.8 and (path.suffix.lower() != ".csv" or any(numbers)) else 0

@@ -40,9 +40,8 @@ def load_frame(chunks: Iterable[DataTable], labels: Collection[str] = ()) -> pd.
 
 
 def _frame(table: DataTable, columns: Sequence[pd.Series], numbers: Sequence[int] | Codes) -> pd.DataFrame:
-    frame = (
-        pd.DataFrame(dict(enumerate(columns)), copy=False).set_axis(table.header, axis=1).set_axis(pd.Index(numbers))
-    )
+    frame = pd.DataFrame(dict(enumerate(columns)), copy=False)
+    frame.columns, frame.index = table.header, pd.Index(numbers)
     frame.attrs = {"path": table.path, "separator": table.separator}
     return frame
 
@@ -56,9 +55,8 @@ def _compact(column: Column, as_floats: bool) -> pa.Array:
     cells = pa.array(column, pa.string()) if isinstance(column, list) else column
     if len(cells[: 2 * _LONG].unique()) <= _LONG:
         coded = cells.dictionary_encode()
-        return coded.cast(
-            pa.dictionary(pa.from_numpy_dtype(np.min_scalar_type(-len(coded.dictionary) - 1)), pa.string())
-        )
+        narrowest = pa.from_numpy_dtype(np.min_scalar_type(-len(coded.dictionary) - 1))
+        return coded.cast(pa.dictionary(narrowest, pa.string()))
     has_codes = pc.match_substring_regex(cells[:_LONG], r"^0\d").true_count
     numbers = _floats(cells) if as_floats and not has_codes else None
     return cells if numbers is None else pa.array(numbers)

@@ -45,15 +45,17 @@ def sources(path: Path, sheet: str | None, as_table: bool, stack: ExitStack) -> 
         return
     if sheet is not None:
         raise BayesError("this is not a workbook, so it has no sheets.").at(path)
-    for kind in (kind for mark, kind in _OTHER_FILES.items() if start.startswith(mark)):
-        raise _not_a_table(verbatim(kind), path)
+    for mark, kind in _OTHER_FILES.items():
+        if start.startswith(mark):
+            raise _not_a_table(verbatim(kind), path)
     yield _text_source(stack.enter_context(closing(utf8_blocks(path))), path)
 
 
 def _text_source(blocks: Iterator[bytes], path: Path) -> Source:
     head, rest = head_and_rest(blocks, path)
-    for kind in (kind for start, kind in _OTHER_TEXTS.items() if start.match("".join(head[:5]).lstrip())):
-        raise _not_a_table(kind, path)
+    for start, kind in _OTHER_TEXTS.items():
+        if start.match("".join(head[:5]).lstrip()):
+            raise _not_a_table(kind, path)
     if path.suffix.lower() == ".arff" or is_arff(head):
         return Source(arff_rows(chain(head, (line for stretch in rest for line in lines_in(stretch, path))), path), ",")
     return delimited_source(head, rest, path)

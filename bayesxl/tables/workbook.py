@@ -41,20 +41,19 @@ def sheets(path: Path, name: str | None, as_table: bool) -> Iterator[Source]:
             if about.name == name or (name is None and visible):
                 with _blaming_damage(path):
                     extras = look(about.name)
-                    values = book.get_sheet_by_name(about.name, load_merged_cells=False).to_python(
-                        skip_empty_area=False
-                    )
-                    grid = _grid(values, extras, as_table)
+                    sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+                    grid = _grid(sheet.to_python(skip_empty_area=False), extras, as_table)
                 rows = (Row(number, list(map(as_text, cells))) for number, cells in enumerate(grid, 1))
                 yield Source(rows, sheet=about.name if len(book.sheet_names) > 1 else None)
 
 
 def _repacked(package: Package) -> bytes:
     """calamine refuses zips whose dates or names are amiss in ways that Excel does not mind."""
-    for kind in (kind for part, kind in _OTHER_ZIPS.items() if part in package):
-        raise FileError(
-            "this is a {kind} file, not a workbook. Open it, and save the table as .xlsx or CSV.", kind=kind
-        )
+    for marker, kind in _OTHER_ZIPS.items():
+        if marker in package:
+            raise FileError(
+                "this is a {kind} file, not a workbook. Open it, and save the table as .xlsx or CSV.", kind=kind
+            )
     if not any(part in package for part in ("[Content_Types].xml", "xl/workbook.xml", "content.xml")):
         raise FileError("this is a .zip file, not a workbook. Unpack it first.")
     buffer = io.BytesIO()
