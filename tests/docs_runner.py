@@ -1,7 +1,7 @@
 """Runs the examples of each page in an empty folder that holds docs/examples.
 
 Every `bayesxl` line of a ```sh block must succeed, and every ```pycon block is a doctest. As a script it runs all the
-pages against whichever bayesxl is installed, which is how CI tries the wheel.
+pages, and those of the first release, against whichever bayesxl is installed, which is how CI tries the wheel.
 """
 
 import contextlib
@@ -20,32 +20,38 @@ BLOCK = re.compile(r"^```(sh|pycon)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 DOCUMENTS = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
-def examples(page):
-    for language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
+def examples(name, text):
+    for language, block in BLOCK.findall(text):
         if language == "pycon":
-            yield doctest.DocTestParser().get_doctest(text, {}, page.name, page.name, 0)
+            yield doctest.DocTestParser().get_doctest(block, {}, name, name, 0)
         else:
-            lines = text.replace("\\\n", " ").splitlines()
+            lines = block.replace("\\\n", " ").splitlines()
             yield from (shlex.split(line, comments=True)[1:] for line in lines if line.startswith("bayesxl "))
 
 
-def run_page(page):
+def run_page(name, text):
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         shutil.copytree(ROOT / "docs" / "examples", folder, dirs_exist_ok=True)
         names = {}
-        for example in examples(page):
+        for example in examples(name, text):
             if isinstance(example, doctest.DocTest):
                 example.globs = names
                 runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS)
-                assert not runner.run(example, clear_globs=False).failed, page.name
+                assert not runner.run(example, clear_globs=False).failed, name
             else:
                 with contextlib.redirect_stdout(io.StringIO()):
-                    assert shell.run(example) == 0, f"{page.name}: bayesxl {shlex.join(example)}"
+                    assert shell.run(example) == 0, f"{name}: bayesxl {shlex.join(example)}"
 
 
-PAGES = [page for page in DOCUMENTS if any(examples(page))]
+def first_release_pages():
+    text = (ROOT / "tests" / "first_release" / "examples.md").read_text(encoding="utf-8")
+    return {f"{page.splitlines()[0]} of 0.1.0": page for page in text.split("\n## ")[1:]}
+
+
+TEXTS = {page.name: page.read_text(encoding="utf-8") for page in DOCUMENTS}
+PAGES = {name: text for name, text in TEXTS.items() if any(examples(name, text))}
 
 if __name__ == "__main__":
-    for page in PAGES:
-        run_page(page)
-        print(f"{page.name}: its examples ran")
+    for name, text in (PAGES | first_release_pages()).items():
+        run_page(name, text)
+        print(f"{name}: its examples ran")

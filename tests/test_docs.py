@@ -6,15 +6,14 @@ from bayesxl.cli.shell import app
 from tests.docs_runner import DOCUMENTS, PAGES, examples, run_page
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_run(page):
-    run_page(page)
+@pytest.mark.parametrize("name", PAGES)
+def test_the_examples_run(name):
+    run_page(name, PAGES[name])
 
 
 def test_every_command_has_an_example():
-    assert {example[0] for page in PAGES for example in examples(page) if isinstance(example, list)} >= set(
-        app.commands
-    )
+    shown = {example[0] for page in PAGES.items() for example in examples(*page) if isinstance(example, list)}
+    assert shown >= set(app.commands)
 
 
 @pytest.mark.parametrize("page", DOCUMENTS, ids=lambda page: page.name)
