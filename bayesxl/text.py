@@ -3,7 +3,7 @@
 import locale
 import os
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -40,6 +40,12 @@ class Text:
 def verbatim(value: object) -> Text:
     """The same in every language."""
     return Text("{value}", value=value)
+
+
+def listing(items: Sequence[object], most: int = 20) -> str:
+    """For a message: the first few, and how many there are if that is not all."""
+    shown = ", ".join(str(item)[:100] for item in items[:most])
+    return f"{shown}, … ({len(items):,})" if len(items) > most else shown
 
 
 @dataclass(frozen=True)

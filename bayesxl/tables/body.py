@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from bayesxl.errors import BayesError, notify, row_in
-from bayesxl.tables.remarks import is_note, row_list
+from bayesxl.tables.remarks import is_note
 from bayesxl.tables.rows import UNCALCULATED, Batch, Row, filled_rows
-from bayesxl.text import Text
+from bayesxl.text import Text, listing
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -53,7 +53,7 @@ def body_of(head: list[Row], rest: Iterable[Row | Batch], headings: list[str], p
             waiting = []
     yield _as_columns(waiting, width, path)
     if repeats:
-        notify(Text("passed over as copies of the header: {rows}.", rows=row_list(repeats)), path)
+        notify(Text("passed over as copies of the header: {rows}.", rows=listing(repeats)), path)
 
 
 def _holds_its_headings(head: list[Row], headings: list[str]) -> bool:

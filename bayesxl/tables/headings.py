@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bayesxl.errors import BayesError
 from bayesxl.tables.cells import fold
+from bayesxl.text import listing
 
 
 def find_column(header: Sequence[str], *names: str) -> int | None:
@@ -25,6 +26,6 @@ def find_column(header: Sequence[str], *names: str) -> int | None:
 def require_column(header: Sequence[str], *names: str) -> int:
     index = find_column(header, *names)
     if index is None:
-        known = ", ".join(heading[:40] for heading in header[:30])
+        known = listing(header, 30)
         raise BayesError('there is no column "{name}". The columns are: {known}.', name=names[0], known=known)
     return index

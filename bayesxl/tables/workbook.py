@@ -15,6 +15,7 @@ from bayesxl.files.sizes import MEGABYTE, check_size
 from bayesxl.tables import shown
 from bayesxl.tables.cells import as_text
 from bayesxl.tables.rows import UNCALCULATED, Row, Source
+from bayesxl.text import listing
 
 MOST_WORKBOOK_BYTES = 100 * MEGABYTE
 _OTHER_ZIPS = {"word/document.xml": "Word", "ppt/presentation.xml": "PowerPoint", "Index/Document.iwa": "Numbers"}
@@ -34,7 +35,7 @@ def sheets(path: Path, name: str | None, as_table: bool) -> Iterator[Source]:
             look = shown.reader_for(package, data)
             book = CalamineWorkbook.from_filelike(io.BytesIO(data))
             if name is not None and name not in book.sheet_names:
-                known = ", ".join(book.sheet_names[:30])
+                known = listing(book.sheet_names, 30)
                 raise BayesError("there is no sheet named {name}. The sheets are: {known}.", name=name, known=known)
         for about in book.sheets_metadata:
             visible = about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
