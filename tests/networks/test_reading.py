@@ -1,3 +1,4 @@
+import csv
 import random
 import re
 from contextlib import suppress
@@ -90,6 +91,14 @@ OTHER_SPELLINGS = {
         "csv",
         CSV.replace("wet,,yes,no", "wet,given,yes,no,Sum").replace("0,1", "0,1,1,dry"),
     ),
+    "a note beside every row": ("csv", CSV.replace("\n", ",checked\n")),
+    "a note beside the sums": ("csv", CSV.replace("rain,,yes,no\n,,0.2,0.8", "rain,,yes,no,Sum,Source\n,,0.2,0.8,1")),
+    "a dash for no condition": ("csv", CSV.replace(",,0.2", ",-,0.2")),
+    "a header over each table": ("csv", re.sub(r"(?m)^(?=\w)", "Node,Given,States\n", CSV)),
+    "a node called Node": (
+        "csv",
+        CSV.replace("rain,,", "rain,Given,").replace("rain", "Node").replace("yes", "state1"),
+    ),
     "semicolons and decimal commas": ("csv", re.sub(r",(?! )", ";", CSV).replace(".", ",").replace('"', "")),
     "percentages and fractions": ("csv", CSV.replace("0.2,0.8", "20%,4/5")),
     "other case and Japanese marks": ("csv", CSV.replace("rain=yes, hose=off", "Rain ＝ YES、ｈｏｓｅ＝off")),
@@ -99,6 +108,22 @@ OTHER_SPELLINGS = {
 @pytest.mark.parametrize(("suffix", "text"), OTHER_SPELLINGS.values(), ids=OTHER_SPELLINGS)
 def test_other_spellings(read, suffix, text):
     assert tables(read(suffix, text)) == TABLES
+
+
+@pytest.mark.parametrize(
+    "header", ["Node,Given,State 1,State 2,State 3,Year,Notes", "ノード,条件,状態１,状態２,状態３,番号,備考"]
+)
+def test_under_a_header_the_columns_may_come_in_any_order(read, header):
+    rows = [header.split(","), *([*row, ""][:5] + ["1", "a=b"] for row in csv.reader(CSV.splitlines()))]
+    for seed in range(10):
+        order = random.Random(seed).sample(range(7), 7)
+        network = read("csv", "My lawn\n" + "\n".join(",".join(f'"{row[k]}"' for k in order) for row in rows))
+        assert (network.nodes[1].states, tables(network)) == (("off", "<5", "5-12"), TABLES)
+
+
+def test_a_heading_with_nothing_under_it_is_named_as_a_note(read, caplog):
+    assert tables(read("csv", CSV.replace("wet,,yes,no", "wet,,yes,no,a guess"))) == TABLES
+    assert '"a guess" is taken as a note, not a state of wet' in caplog.text
 
 
 def test_names_may_hold_the_separators(read):
@@ -249,6 +274,9 @@ def test_rounding_is_undone(read, third):
         ("xdsl", "<genie>", '<genie app="aGrUM 3.10.0">', "line 5: pyAgrum wrote this file"),
         ("xdsl", "smile", "html", "neither XMLBIF nor"),
         ("csv", "0.4,0.6", "0.4,0.5", "row 10: P(wet | rain=no, hose=<5) sums to 0.9"),
+        ("csv", "0.2,0.8", "0.2,O.8", 'row 2: "O.8" in the table of rain is not a number'),
+        ("csv", "0.2,0.8", "0.2", "row 2: rain needs 2 probabilities here, not 1"),
+        ("csv", "0.2,0.8", "1", "row 2: rain needs 2 probabilities here, not 1"),
         ("csv", "0.4,0.6", ",0.6", "row 10: wet needs 2 probabilities here, not 1"),
         ("csv", "rain=no, hose=<5", "rain=no", "row 10: every row of wet must name the same parents"),
         ("csv", "rain=no, hose=<5", "no, <5", 'row 10: write "no" as node=state'),

@@ -6,25 +6,32 @@
             | rain=yes | 0.9 | 0.1
             | rain=no  | 0.1 | 0.9
 
-A blank or a last heading "Sum" ends the states, so notes may stand further right. Our own workbooks use this layout.
+Sums and notes may stand further right. Under a header that names them, the columns may come in any order. Our own
+workbooks use this layout.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
+from itertools import accumulate, pairwise, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from bayesxl.errors import BayesError, naming, on_line
+from bayesxl.core.networks import rounding_allowance
+from bayesxl.errors import BayesError, naming, notify, on_line
 from bayesxl.networks.conditions import EQUALS, read_conditions
 from bayesxl.networks.formats.drafts import Definition, Draft, Entry, Variable, assemble
 from bayesxl.networks.names import Names
 from bayesxl.networks.queries import BayesianNetwork
-from bayesxl.tables import Row, as_text, fold, read_rows
-from bayesxl.tables.numerals import read_number
-from bayesxl.text import package_toml
+from bayesxl.tables import Row, as_text, fold, is_missing, read_rows
+from bayesxl.tables.header import HEADER_ROWS
+from bayesxl.tables.numerals import EITHER, read_number
+from bayesxl.text import Text, package_toml
 
 FORMAT_LABEL, FORMAT = "bayesxl network format", 1  # a line in our workbooks, by which their sheet of tables is found
 _SUMS = set(map(fold, package_toml("bayesxl.networks", "words")["words"]["sum"].values()))
+_NODE = re.compile("nodes?|variables?|(?:node|variable)?name|ノード名?|変数名?|名前")
+_GIVEN = re.compile("given|conditions?|parents?|条件|親|親ノード")
+_STATE = re.compile(r"(?:states?|p|probability|probabilities|状態|確率)(\d{0,3})")
 
 
 class _Line(NamedTuple):
@@ -38,6 +45,9 @@ class _Line(NamedTuple):
         """The cells before the first blank."""
         return list(takewhile(bool, self.cells))
 
+    def has_number(self, place: int) -> bool:
+        return place < len(self.cells) and _is_number(self.cells[place])
+
     @property
     def is_out_of_place(self) -> bool:
         """A heading whose states start late, or probabilities that start early."""
@@ -49,11 +59,6 @@ class _NodeTable(NamedTuple):
     body: list[_Line]
 
     @property
-    def variable(self) -> Variable:
-        states = self.heading.run
-        return Variable(self.heading.number, self.heading.name, states[:-1] if fold(states[-1]) in _SUMS else states)
-
-    @property
     def is_column_headings(self) -> bool:
         """Such as node | given | p."""
         return bool(self.heading.given) and not self.body
@@ -61,8 +66,7 @@ class _NodeTable(NamedTuple):
     @property
     def starts_early(self) -> bool:
         """Its states start in the second column, so its first row has one probability too many."""
-        beyond = len(self.heading.run)
-        return bool(self.heading.given and self.body) and any(map(_is_number, self.body[0].cells[beyond : beyond + 1]))
+        return bool(self.heading.given and self.body) and self.body[0].has_number(len(self.heading.run))
 
     def is_filled_down_to(self, line: _Line) -> bool:
         return line.name == self.heading.name and (not self.body or bool(EQUALS.search(line.given)))
@@ -81,15 +85,40 @@ def read_range(cells: Iterable[Sequence[object]], name: str) -> BayesianNetwork:
 
 
 def _draft(rows: list[Row]) -> Draft:
-    tables = _tables(_lines(rows))
+    tables = _tables(_lines(_by_header(rows)))
     if not any(table.body for table in tables):
         raise _not_a_heading(tables[0].heading.number if tables else 0)
     if early := next((table for table in tables if table.starts_early), None):
         raise _not_a_heading(early.heading.number)
-    variables = [table.variable for table in tables]
+    variables = list(map(_variable, tables))
     nodes = Names([variable.name for variable in variables])
     states = [Names(variable.states, variable.name) for variable in variables]
-    return Draft(variables, [_definition(table, nodes, states) for table in tables])
+    return Draft(variables, [_definition(*pair, nodes, states) for pair in zip(variables, tables, strict=True)])
+
+
+def _by_header(rows: list[Row]) -> list[Row]:
+    """What lies under a header such as node | given | states, in that order of columns and with no others."""
+    width = max((len(row.cells) for row in rows), default=0)
+    for place, (header, first) in enumerate(pairwise(rows[:HEADER_ROWS])):
+        columns = _named_columns(header.cells, width)
+        # A node that is itself called Node has no other name under it.
+        if columns and _picked(first, columns).cells[0] not in ("", header.cells[columns[0]]):
+            return [_picked(row, columns) for row in rows[place + 1 :] if row.cells != header.cells]
+    return rows
+
+
+def _named_columns(header: list[str], width: int) -> list[int]:
+    """The node's, the conditions' and the states', or none. A heading of states covers the blank ones after it."""
+    headings = list(map(fold, header)) + [""] * (width - len(header))
+    node = [column for column, heading in enumerate(headings) if _NODE.fullmatch(heading)]
+    given = [column for column, heading in enumerate(headings) if _GIVEN.fullmatch(heading)]
+    covering = map(_STATE.fullmatch, accumulate(headings, lambda earlier, heading: heading or earlier))
+    states = sorted((int(match[1] or 0), column) for column, match in enumerate(covering) if match)
+    return [node[0], given[0], *(column for _, column in states)] if node and given and states else []
+
+
+def _picked(row: Row, columns: list[int]) -> Row:
+    return Row(row.number, [row.cells[column] if column < len(row.cells) else "" for column in columns])
 
 
 def _lines(rows: list[Row]) -> Iterator[_Line]:
@@ -121,20 +150,39 @@ def _tables(lines: Iterable[_Line]) -> list[_NodeTable]:
     return tables
 
 
-def _definition(table: _NodeTable, nodes: Names, states: list[Names]) -> Definition:
+def _variable(table: _NodeTable) -> Variable:
+    """Last headings with no numbers under them are notes, if two or more states have all the probability."""
+    line, name, headings = table.heading.number, table.heading.name, table.heading.run
+    end = len(headings)
+    while end and not any(row.has_number(end - 1) for row in table.body):
+        end -= 1
+    if 1 < end < len(headings):
+        states = _before_sum(headings[:end])
+        total = sum(read_number(cell, EITHER) or 0 for cell in table.body[0].cells[: len(states)])
+        if abs(total - 1) <= rounding_allowance(len(states)):
+            if _before_sum(headings[end:]) and not any(row.cells[end] for row in table.body if end < len(row.cells)):
+                notify(Text('"{note}" is taken as a note, not a state of {name}.', note=headings[end][:60], name=name))
+            return Variable(line, name, states)
+    return Variable(line, name, _before_sum(headings))
+
+
+def _definition(variable: Variable, table: _NodeTable, nodes: Names, states: list[Names]) -> Definition:
     """The first row says which nodes are the parents. The others may name them in any order."""
-    variable = table.variable
     parents: list[int] = []
     entries: list[Entry] = []
     for line in table.body:
         with on_line(line.number):
-            given = read_conditions(line.given, nodes, states)
+            given = [] if is_missing(line.given, among_numbers=True) else read_conditions(line.given, nodes, states)
             parents = parents if entries else [parent for parent, _ in given]
             if sorted(parent for parent, _ in given) != sorted(parents):
                 raise BayesError("every row of {name} must name the same parents as its first.", name=variable.name)
         texts = list(filter(None, line.cells[: len(variable.states)]))
         entries.append(Entry(line.number, texts, list(map(dict(given).__getitem__, parents))))
     return Definition(variable.line, variable.name, [nodes.names[parent] for parent in parents], entries)
+
+
+def _before_sum(headings: list[str]) -> list[str]:
+    return headings[:-1] if fold(headings[-1]) in _SUMS else headings
 
 
 def _is_number(text: str) -> bool:
