@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from bayesxl.cli.past_cases import decimal_option
 from bayesxl.cli.shell import PATH, app, encoding_option, force_option, language, option, say, write_book
 from bayesxl.errors import BayesError, naming
 from bayesxl.text import Text, verbatim
@@ -38,6 +39,7 @@ _SUGGESTIONS = 5
     metavar="FILE",
     help=Text("The workbook (.xlsx), the network (.bif, .net), or the scores or posteriors (.csv)."),
 )
+@decimal_option
 @encoding_option
 @force_option
 def network(
@@ -162,4 +164,4 @@ def _write_scores(model: "BayesianNetwork", target: str, cases: Path, out: Path)
         say("Columns not used as evidence: {unused}.", unused=unused)
     scores = partial(score, model, node, columns, language())
     count, noted = write_scores(out, model.nodes[node].states, chain([first], chunks), scores)
-    say("Wrote {out}. Cases: {count:,}; left unscored, with a note: {noted:,}.", out=out, count=count, noted=noted)
+    say("Wrote {out}. Cases: {count:,}; with a note: {noted:,}.", out=out, count=count, noted=noted)

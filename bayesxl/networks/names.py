@@ -8,17 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesxl.core.networks import listing
-from bayesxl.errors import BayesError
-from bayesxl.tables import as_text, fold, is_missing
+from bayesxl.errors import BayesError, naming
+from bayesxl.tables import as_text, fold, is_missing, tidy
 from bayesxl.tables.bands import Band, band_holding
-from bayesxl.tables.numerals import COMMA, POINT, decimal_shown, read_number
+from bayesxl.tables.numerals import COMMA, EITHER, POINT, decimal_assumed, decimal_shown, named_decimal, read_number
+from bayesxl.text import Text
 
 UNOBSERVED, UNKNOWN = -1, -2
+BLANK = "(blank)"  # the state of a checklist's column that a table shows by a blank or a dash
 
 
-def _loosely(text: str) -> str | float:
+def _loosely(text: str, decimal: str = POINT) -> str | float:
     """Excel turns a typed 007 or 5% into a number, so numbers match by value."""
-    number = read_number(text)
+    number = read_number(text, decimal)
     return fold(text) if number is None else number
 
 
@@ -40,9 +42,9 @@ class Names:
         by_label = {key: position for position, key in enumerate(labels) if key != "" and counts[key] == 1}
         return by_label | {key: position for position, key in enumerate(keys) if named[key] == 1}
 
-    def find(self, value: object) -> int | None:
+    def find(self, value: object, decimal: str = POINT) -> int | None:
         text = as_text(value)
-        return self.exact[text] if text in self.exact else self.loose.get(_loosely(text))
+        return self.exact[text] if text in self.exact else self.loose.get(_loosely(text, decimal))
 
     @cached_property
     def bands(self) -> dict[int, Band]:
@@ -51,8 +53,10 @@ class Names:
     def state(self, value: object, decimal: str = POINT) -> int:
         """The state that was observed, where a number finds its band; or UNOBSERVED or UNKNOWN."""
         text = as_text(value)
-        if (found := self.find(text)) is not None:
+        if (found := self.find(text, decimal)) is not None:
             return found
+        if text.strip() == "-" and BLANK in self.exact:
+            return self.exact[BLANK]
         if is_missing(text, among_numbers=bool(self.bands)):
             return UNOBSERVED
         found = band_holding(text, self.bands, decimal) if self.bands else None
@@ -61,8 +65,19 @@ class Names:
     def encode(self, values: Iterable[object], separator: str = "") -> NDArray[np.intp]:
         """`state` for the different values of a column, from a file with this separator."""
         texts = list(map(as_text, values))
-        decimal = (decimal_shown(texts) if self.bands else None) or (COMMA if separator == ";" else POINT)
+        if BLANK in self.exact:
+            texts = [text if tidy(text) else BLANK for text in texts]
+        decimal = POINT if self.exact.keys() >= set(texts) - {""} else self._decimal_in(texts, separator)
         return np.array([self.state(text, decimal) for text in texts], dtype=np.intp)
+
+    def _decimal_in(self, texts: list[str], separator: str) -> str:
+        unit = next((band.unit for band in self.bands.values()), "")
+        cells = [text.strip().removesuffix(unit) for text in texts]
+        mark = named_decimal.get() or decimal_shown(cells)
+        if mark == COMMA and not separator:
+            return EITHER  # a workbook's true numbers have points
+        with naming(Text('the column "{name}"', name=self.owner)):
+            return mark or decimal_assumed(cells, separator)
 
     def __getitem__(self, value: object) -> int:
         position = self.find(value)

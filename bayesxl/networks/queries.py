@@ -9,17 +9,16 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from bayesxl.core import inference
 from bayesxl.core.networks import Network, listing
 from bayesxl.errors import BayesError
 from bayesxl.networks.conditions import read_conditions
 from bayesxl.networks.names import UNKNOWN, UNOBSERVED, Names
-from bayesxl.text import Text
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from bayesxl.tables.taking.past import Cases
 
 Observations = Mapping[str, object] | Iterable[tuple[object, object]] | None
 
@@ -72,31 +71,30 @@ class BayesianNetwork(Network):
         bits = inference.information(self, self.observed(evidence), self.names[target])
         return {self.nodes[node].name: bits[node] for node in sorted(bits, key=lambda node: -bits[node])}
 
-    def query_cases(self, target: str, cases: "pd.DataFrame") -> "pd.DataFrame":
-        """P(target | case), with a row a case and a column a state. The row of an impossible case is NaN.
+    def query_cases(self, target: str, cases: "Cases") -> "pd.DataFrame":
+        """P(target | case) for a DataFrame or a file, with a column a state. The row of an impossible case is NaN.
 
         Blanks are unobserved. The target's own column is not evidence, nor is one that is named after no node.
         """
         import pandas as pd
 
-        node, frame = self.names[target], pd.DataFrame(cases)
+        from bayesxl.tables.columns import distinct, row_of
+        from bayesxl.tables.taking.past import as_frame
+
+        node, frame = self.names[target], as_frame(cases, self.names.names, self.names.names)
         columns = self.evidence_columns(list(frame.columns), node)
-        unused = [str(heading) for heading in frame.columns if self.names.find(heading) is None]
-        for heading in unused:
-            absent = set(self.names.names) - {self.nodes[used].name for used in (node, *columns.values())}
+        absent = set(self.names.names) - {self.nodes[used].name for used in (node, *columns.values())}
+        for heading in (str(heading) for heading in frame.columns if self.names.find(heading) is None):
             for name in get_close_matches(heading, absent, 1, cutoff=0.85):
                 warnings.warn(f"The column {heading!r} is not used as evidence. Is it meant for {name}?", stacklevel=2)
         codes = {}
-        for position, (_, column) in enumerate(frame.items()):
-            if position in columns:
-                other = columns[position]
-                categorical = isinstance(column.dtype, pd.CategoricalDtype)
-                indexes, values = pd.factorize(column.array if categorical else np.asarray(column.array))
-                codes[other] = np.append(self.states[other].encode(values), UNOBSERVED)[indexes]
-                if (codes[other] == UNKNOWN).any():
-                    row = int(codes[other].argmin())
-                    label = frame.index[row]
-                    raise self.states[other].unknown(column.iloc[row]).at(Text("row {label}", label=label))
+        for position, other in columns.items():
+            cells = frame.iloc[:, position]
+            places, values = distinct(cells)
+            codes[other] = self.states[other].encode([*values, None], frame.attrs.get("separator", ""))[places]
+            if codes[other].min(initial=0) == UNKNOWN:
+                row = int(codes[other].argmin())
+                raise self.states[other].unknown(cells.iloc[row]).at(row_of(frame, row))
         shares = inference.posteriors(self, codes, node, len(frame))
         return pd.DataFrame(shares, index=frame.index, columns=self.nodes[node].states, copy=False)
 

@@ -78,7 +78,17 @@ def test_scores_cases_and_notes_the_bad_ones(bayesxl, folder):
     assert 'no state "yse"' in mistyped[8]
     assert float(blank[5]) == pytest.approx(0.055)
     assert "not used as evidence: id, lung" in out
-    assert "with a note: 2" in out
+    assert "prior" in blank[8]
+    assert "with a note: 3" in out
+
+
+def test_rows_of_units_or_dashes_are_not_scored(bayesxl, folder):
+    (folder / "net.csv").write_text("ill,,yes,no\n,,.2,.8\nheat,,x < 38,38 ≤ x\n,ill=yes,.3,.7\n,ill=no,.9,.1", "utf-8")
+    (folder / "cases.csv").write_text("id,heat\nno.,°C\n--,--\n1,39\n", "utf-8")
+    bayesxl("network", "net.csv", "--cases", "cases.csv", "--target", "ill", "--out", "s.csv")
+    _, units, dashes, case = rows_of(folder / "s.csv")
+    assert (units[2], dashes[2], float(case[2])) == ("", "", pytest.approx(14 / 22))
+    assert ('no state "°C"' in units[5], "may be units" in dashes[5]) == (True, True)
 
 
 @pytest.mark.parametrize(

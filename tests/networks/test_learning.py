@@ -152,7 +152,7 @@ def test_columns_and_bands_are_the_classifiers(visits):
         if states.bands:
             assert [band.low for band in states.bands.values()][1:] == pytest.approx(evidence.edges, rel=1e-5)
         else:
-            assert node.states == evidence.feature.labels
+            assert node.states == tuple("(blank)" if text == "-" else text for text in evidence.feature.labels)
 
 
 def test_a_number_finds_its_band_even_in_a_saved_network(visits, tmp_path):
@@ -166,6 +166,26 @@ def test_a_number_finds_its_band_even_in_a_saved_network(visits, tmp_path):
         assert np.bincount(bands) / 120 == pytest.approx(list(network.query(name).values()))
     with pytest.raises(BayesError, match='no state "70 kg"'):
         network.query("ill", {"age": "70 kg"})
+
+
+@pytest.mark.parametrize(
+    ("low", "high"),
+    [
+        ([""], ["○"]),
+        (["0,750"], ["1,250", "2,500"]),
+        (["750"], ["1.250", "2.500"]),
+        ([f"{cost:,}" for cost in range(100, 4000, 65)], [f"{cost:,}" for cost in range(4000, 7900, 65)]),
+    ],
+    ids=["a checklist", "decimal commas", "points in thousands", "commas in thousands"],
+)
+def test_a_past_case_is_scored_in_the_state_that_it_was_counted_in(bayesxl, tmp_path, low, high):
+    table, saved, scores = (tmp_path / name for name in ("past.csv", "m.bif", "scores.csv"))
+    cases = pd.DataFrame({"sign": np.r_[np.resize(low, 60), np.resize(high, 60)], "level": np.repeat(["lo", "hi"], 60)})
+    cases.to_csv(table, sep=";", index=False)
+    learn_network(table, [("level", "sign")]).save(saved)
+    bayesxl("network", saved, "--cases", table, "--target", "level", "--out", scores)
+    for chances in (pd.read_csv(scores)["P(hi)"], read_network(saved).query_cases("level", table)["hi"]):
+        assert (chances.iloc[:48].max() < 0.2, chances.iloc[72:].min() > 0.8) == (True, True)
 
 
 @pytest.mark.parametrize("columns", [["age", "ratio"], ["ratio", "ill"]])

@@ -114,7 +114,7 @@ def test_other_spellings(read, suffix, text):
     "header", ["Node,Given,State 1,State 2,State 3,Year,Notes", "ノード,条件,状態１,状態２,状態３,番号,備考"]
 )
 def test_under_a_header_the_columns_may_come_in_any_order(read, header):
-    rows = [header.split(","), *([*row, ""][:5] + ["1", "a=b"] for row in csv.reader(CSV.splitlines()))]
+    rows = [header.split(","), *([*row, *[""] * (5 - len(row)), "1", "a=b"] for row in csv.reader(CSV.splitlines()))]
     for seed in range(10):
         order = random.Random(seed).sample(range(7), 7)
         network = read("csv", "My lawn\n" + "\n".join(",".join(f'"{row[k]}"' for k in order) for row in rows))
@@ -255,7 +255,8 @@ def test_rounding_is_undone(read, third):
         ("net", "(0 1)", "(-1 2)", "line 9: P(wet | rain=no, hose=off) must be"),
         ("net", "(0 1)", "(0 0)", "line 9: P(wet | rain=no, hose=off) sums to 0"),
         ("dsl", "hose { TYPE = CPT", "hose { TYPE = LIST", 'line 8: hose is a "decision" node'),
-        ("dsl", "node wet", "oops node wet", 'line 9: "oops" stands before a node'),
+        ("dsl", "node wet", "oops node wet", 'line 9: "oops node wet" has parents'),
+        ("dne", "node wet", "nodewet", 'line 8: "nodewet" has parents'),
         ("dsl", "0, 1, ", "", "line 11: wet needs 12 probabilities here, not 10"),
         ("dne", "NATURE; statetitles", "DECISION; statetitles", 'line 7: hose is a "decision" node'),
         ("dne", "NATURE; statetitles", "NATURE; discrete = FALSE; t", 'line 7: hose is a "continuous" node'),

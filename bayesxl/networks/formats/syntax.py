@@ -83,8 +83,10 @@ class Block(NamedTuple):
     @property
     def blocks(self) -> Iterator["Block"]:
         for block in (_block(part) for part in self.body if part.data == "block"):
-            if "node" in block.words[1:-1] and block.words[0] not in ("define", "node"):  # or the node would be lost
-                raise BayesError('"{found}" stands before a node.', found=block.words[0][:30]).on_line(block.line)
+            if block.words[0].lower() not in ("node", "param", "define") and "parents" in block.settings:
+                raise BayesError(
+                    '"{found}" has parents, so it should be the word node and a name.', found=" ".join(block.words)[:30]
+                ).on_line(block.line)
             yield block
 
     @property

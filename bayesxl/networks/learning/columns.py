@@ -1,6 +1,6 @@
 """A table's columns as nodes. They are taken as the classifier takes them, and numbers are cut into its bands."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context
 from itertools import islice
@@ -13,7 +13,7 @@ from bayesxl.core.networks import listing
 from bayesxl.core.sample import Sample
 from bayesxl.errors import BayesError, notify
 from bayesxl.kinds import Codes, Floats
-from bayesxl.networks.names import UNKNOWN, Names
+from bayesxl.networks.names import BLANK, UNKNOWN, Names
 from bayesxl.tables import as_text, require_column
 from bayesxl.tables.bands import band_names
 from bayesxl.tables.columns import columns_of, distinct, written
@@ -122,9 +122,9 @@ def _column(name: str, cells: pd.Series, role: str | None, weights: Floats | Non
         return _MANY
     if feature.ticked:
         how = Text('yes or no: "{mark}" is yes, a blank or "-" is no, and "?" is unknown', mark=feature.labels[0][:30])
-    else:
-        size = f"{len(feature.labels):,}"
-        how = Text("{size} categories: {labels}", size=size, labels=listing(feature.labels, _LISTED))
+        return Column(name, (feature.labels[0], BLANK), reading.codes, how)
+    size = f"{len(feature.labels):,}"
+    how = Text("{size} categories: {labels}", size=size, labels=listing(feature.labels, _LISTED))
     return Column(name, feature.labels, reading.codes, how)
 
 
@@ -134,11 +134,8 @@ def _banded(feature: Measurements, numbers: Floats, weights: Floats | None) -> C
     if not len(edges):
         return CONSTANT if len(ordered) else EMPTY
     bands = band_of(numbers, edges)
-    for digits in (
-        6,
-        9,
-        12,
-    ):  # a band's name is all that a file keeps of it, so the name must part the cases as it does
+    # A band's name is all that a file keeps of it, so the name must part the cases as it does.
+    for digits in (6, 9, 12):
         shown = [float(Context(digits, ROUND_FLOOR).create_decimal(repr(edge))) for edge in edges.tolist()]
         if np.array_equal(band_of(numbers, np.array(shown)), bands):
             break
@@ -149,12 +146,12 @@ def _banded(feature: Measurements, numbers: Floats, weights: Floats | None) -> C
 def _as_declared(name: str, cells: pd.Series, states: Sequence[str]) -> Column | None:
     """With the given network's states, in its order, if every cell is one of them."""
     codes, values = distinct(cells)
-    texts: list[Hashable] = list(map(written, values))
+    texts = [*map(written, values), ""]  # the last is for None and NaN
     places = Names(states, name).encode(texts, cells.attrs.get("separator", ""))
     if (places == UNKNOWN).any():
         text = Text(
             '"{cell}" is not one of the states of {name} in the given network, so the column gives its states instead.',
-            cell=str(texts[places.argmin()])[:40],
+            cell=texts[places.argmin()][:40],
             name=name,
         )
         notify(text, cells.attrs.get("path"))
@@ -162,4 +159,4 @@ def _as_declared(name: str, cells: pd.Series, states: Sequence[str]) -> Column |
     if not (places >= 0).any():
         return None
     how = Text("the given network's states: {labels}", labels=listing(states, _LISTED))
-    return Column(name, tuple(states), np.append(places, -1).take(codes), how)
+    return Column(name, tuple(states), places.take(codes), how)
