@@ -18,10 +18,6 @@ def rounding_allowance(states: int) -> float:
     return min(0.004 * states, 0.025)
 
 
-def listing(names: Sequence[str], most: int = 20) -> str:
-    return ", ".join(name[:60] for name in names[:most]) + (", …" if len(names) > most else "")
-
-
 @dataclass(frozen=True, eq=False)
 class Node:
     """`table` has an axis for each parent, then one for the node's own states."""
@@ -103,18 +99,17 @@ class Network:
 
     def _check_table(self, position: int, node: Node) -> None:
         rows = node.table.reshape(-1, len(node.states))
+        allowance = rounding_allowance(len(node.states))
+        if rows.min() >= 0 and rows.max() <= 1 and abs(rows.sum(axis=1) - 1).max() <= allowance:
+            return
         outside = ~PROBABILITY.accepts(rows)
         sums = np.where(outside, math.nan, rows).sum(axis=1)
-        wrong = ~(abs(sums - 1) <= rounding_allowance(len(node.states)))
-        if wrong.any():
+        if (wrong := ~(abs(sums - 1) <= allowance)).any():
             row = int(wrong.argmax())
-            given = self.condition(position, row)
-            name = f"P({node.name} | {given})" if given else f"P({node.name})"
+            name, faulty = term(node.name, self.condition(position, row)), self._only(position, row)
             if outside[row].any():
-                raise PROBABILITY.refusal(name, rows[row][outside[row]][0], self._only(position, row))
-            raise OutOfRange(
-                "{name} sums to {total:.6g}, not 1.", name=name, total=sums[row], faulty=self._only(position, row)
-            )
+                raise PROBABILITY.refusal(name, rows[row][outside[row]][0], faulty)
+            raise OutOfRange("{name} sums to {total:.6g}, not 1.", name=name, total=sums[row], faulty=faulty)
 
 
 def noisy_max(effects: Sequence[Floats], leak: Floats) -> Floats:
@@ -134,6 +129,10 @@ def noisy_max(effects: Sequence[Floats], leak: Floats) -> Floats:
         product = product[..., None, :] * no_graver(effect)
     product[..., 0] = 1
     return abs(np.diff(product, append=0))
+
+
+def term(name: str, given: str) -> str:
+    return f"P({name} | {given})" if given else f"P({name})"
 
 
 def condition(parents: Sequence[tuple[str, Sequence[str]]], row: int) -> str:

@@ -1,6 +1,5 @@
 """Which format a network file has."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,7 +9,8 @@ from bayesxl.files.decoding import read_text
 from bayesxl.files.sizes import MEGABYTE, check_size
 from bayesxl.files.writing import write_bytes
 from bayesxl.networks.formats import bif, dsc, dsl, hugin, netica, typed, xdsl, xmlbif
-from bayesxl.networks.formats.drafts import Draft, assemble, declared_names
+from bayesxl.networks.formats.assembly import assemble, declared_names
+from bayesxl.networks.formats.drafts import Draft
 from bayesxl.networks.formats.plain import legend, plain, read_legend, restored
 from bayesxl.networks.formats.syntax import parse_xml
 from bayesxl.networks.queries import BayesianNetwork
@@ -56,7 +56,7 @@ def _text(path: Path) -> str:
         raise FileError("only Netica opens a .neta file. Save it from there as .dne.").at(path)
     if path.suffix.lower() not in (*_XML, *_READERS):
         raise FileError("a network file ends in .bif, .xmlbif, .net, .xdsl, .dsl, .dne, .dsc, .xlsx or .csv.").at(path)
-    return re.sub("\r\n?", "\n", read_text(path, MOST_NETWORK_BYTES)).rstrip("\x1a")
+    return read_text(path, MOST_NETWORK_BYTES).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
 def _draft(text: str, suffix: str) -> Draft:

@@ -7,12 +7,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesxl.core.networks import listing
 from bayesxl.errors import BayesError, naming
 from bayesxl.tables import as_text, fold, is_missing, tidy
 from bayesxl.tables.bands import Band, band_holding
 from bayesxl.tables.numerals import COMMA, EITHER, POINT, decimal_assumed, decimal_shown, named_decimal, read_number
-from bayesxl.text import Text
+from bayesxl.text import Text, listing
 
 UNOBSERVED, UNKNOWN = -1, -2
 BLANK = "(blank)"  # the state of a checklist's column that a table shows by a blank or a dash

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bayesxl.core import inference
-from bayesxl.core.networks import Network, listing
+from bayesxl.core.networks import Network
 from bayesxl.errors import BayesError
 from bayesxl.networks.conditions import read_conditions
 from bayesxl.networks.names import UNKNOWN, UNOBSERVED, Names
+from bayesxl.text import listing
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,32 +4,31 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import product
 
-from lark import Token
-
 from bayesxl.core.networks import Network
-from bayesxl.networks.formats.drafts import Definition, Draft, Entry, Variable, check_count, unsupported
-from bayesxl.networks.formats.syntax import C_COMMENTS, parse, without_comments
+from bayesxl.networks.formats.drafts import Definition, Draft, Entry, Variable, check_count, not_valid, unsupported
 
 COMMENT = "//"
-_GRAMMAR = (
-    r"""
-start: (network | variable | probability)*
-network: "network"i NAME? "{" _PROPERTY* "}"?
-variable: "variable"i NAME "{" _PROPERTY* "type"i WORD ("[" WORD "]" "=" ? "{" STATES? "}")? ";" _PROPERTY* "}"
-probability: "probability"i FAMILY "{" (_PROPERTY | row | table | default)* "}"
-row: GIVEN NUMBERS ";"
-table: "table"i NUMBERS ";"
-default: "default"i NUMBERS ";"
-
-_PROPERTY: /property\b("[^"\n]*"|[^;"])*+;/i
-NAME: /(?!\s)("[^"\n]*"|(?!\/[\/*])[^\n;{}"])++/
-WORD: /\w+/
-STATES: /(?!\s|\/[\/*])("[^"\n]*"|\/\/[^\n]*|\/\*.*?\*\/|[^{}"])++/s
-FAMILY: /\(("[^"\n]*"|[^;{}"])*?\)(?=\s*+(\{|\/[\/*]))/
-GIVEN: /\(("[^"\n]*"|[^;{}"])*?\)(?=\s*+([-+.\d]|\/[\/*]))/
-NUMBERS: /[-+.\d]([^;\/(){}]|\/(?![\/*])|\/\/[^\n]*|\/\*.*?\*\/)*+/s
-"""
-    + C_COMMENTS
+# BIF does not nest, so patterns can be its grammar. They are several times as quick as a parser.
+_QUOTED = r'"[^"\n]*+"'
+_PROPERTY = rf'property\b(?:[^;"]++|{_QUOTED})*+;'
+_NAME = rf'(?:[^\n;{{}}"]++|{_QUOTED})*+'
+_IN_BRACKETS = rf'(?:[^;{{}}"()]++|{_QUOTED}|[()])*?'  # an interval has brackets of its own
+_BLOCK = re.compile(
+    rf"""
+    network \s*+ {_NAME} \s*+ \{{ (?:\s*+{_PROPERTY})*+ \s*+ \}}?
+    | variable \s*+ (?P<name>{_NAME}) \s*+ \{{ (?:\s*+{_PROPERTY})*+ \s*+ type \s*+ (?P<kind>\w++) \s*+
+        (?: \[ \s*+ (?P<count>\w++) \s*+ \] \s*+ =? \s*+ \{{ (?P<states>(?:[^{{}}"]++|{_QUOTED})*+) \}} \s*+ )? ;
+        (?:\s*+{_PROPERTY})*+ \s*+ \}}
+    | probability \s*+ \( (?P<family>{_IN_BRACKETS}) \) \s*+ \{{ (?P<rows>(?:[^{{}}"]++|{_QUOTED})*+) \}}
+    | (?P<stray>\S.*)
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_ROW = re.compile(
+    rf"(?:\(({_IN_BRACKETS})\)|(table|default))\s*+([-+.\d][^;(){{}}]*+);|{_PROPERTY}|(\S.*)", re.IGNORECASE
+)
+_KEPT_OR_COMMENT = re.compile(
+    rf'({_QUOTED}|\bproperty\b[^;{{}}"\n]*+)|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.DOTALL | re.IGNORECASE
 )
 _INTERVAL = r"[(\[][-+.\w]+, ?[-+.\w]+[)\]\[]"
 _BETWEEN_COMMAS = re.compile(rf'"[^"]*"|(?:{_INTERVAL}|[^,"])+')
@@ -37,25 +36,53 @@ _BETWEEN_SPACES = re.compile(r'"[^"]*"|[^\s,|"]+')
 
 
 def read(text: str) -> Draft:
-    draft = Draft()
-    blocks = parse(_GRAMMAR, text, "BIF")
-    draft.variables.extend(_variable(*block.children) for block in blocks if block.data == "variable")
+    if "//" in text or "/*" in text:
+        text = _KEPT_OR_COMMENT.sub(lambda match: match[1] or " " + "\n" * match[0].count("\n"), text)
+    draft, tables = Draft(), []
+    for line, block in _with_lines(_BLOCK, text, 1):
+        if block["stray"]:
+            raise not_valid(line, block["stray"], "BIF")
+        if block["kind"]:
+            draft.variables.append(_variable(line, block))
+        elif block["family"] is not None:
+            tables.append((line, block))
     names = {variable.name for variable in draft.variables}
-    for block in (block for block in blocks if block.data == "probability"):
-        family, *rows = block.children
-        name, *parents = _members(family[1:-1], names) or [""]
-        entries = [_entry(row.data, row.children, len(parents)) for row in rows]
-        draft.definitions.append(Definition(family.line, name, parents, entries))
+    draft.definitions.extend(_definition(line, block, names) for line, block in tables)
     return draft
 
 
-def _variable(title: Token, kind: Token, count: Token | None = None, listed: str = "") -> Variable:
-    line, name = title.line or 0, _unquoted(title)
-    if kind.lower() != "discrete" or count is None:
-        raise unsupported(line, name, kind)
-    states = _names(listed, int(count) if count.isdecimal() and len(count) < 9 else 0)
-    check_count(count.line or 0, name, count, states)
+def _with_lines(pattern: re.Pattern[str], text: str, line: int) -> Iterator[tuple[int, re.Match[str]]]:
+    counted = 0
+    for match in pattern.finditer(text):
+        line += text.count("\n", counted, counted := match.start())
+        yield line, match
+
+
+def _variable(line: int, block: re.Match[str]) -> Variable:
+    name, count = _unquoted(block["name"]), block["count"]
+    if block["kind"].lower() != "discrete" or count is None:
+        raise unsupported(line, name, block["kind"])
+    states = _names(block["states"], int(count) if count.isdecimal() and len(count) < 9 else 0)
+    check_count(line, name, count, states)
     return Variable(line, name, states)
+
+
+def _definition(line: int, block: re.Match[str], nodes: Collection[str]) -> Definition:
+    name, *parents = _members(block["family"], nodes) or [""]
+    entries, first = [], line + block.string.count("\n", block.start(), block.start("rows"))
+    for row_line, row in _with_lines(_ROW, block["rows"], first):
+        given, word, numbers, stray = row.groups()
+        if stray:
+            raise not_valid(row_line, stray, "BIF")
+        if word:
+            entries.append(Entry(row_line, _words(numbers), "default" if word.lower() == "default" else "by state"))
+        elif numbers:
+            entries.append(Entry(row_line, _words(numbers), _names(given, len(parents))))
+    return Definition(line, name, parents, entries)
+
+
+def _words(text: str) -> list[str]:
+    return text.replace(",", " ").split()
 
 
 def _unquoted(name: str) -> str:
@@ -63,11 +90,14 @@ def _unquoted(name: str) -> str:
 
 
 def _split(text: str, pattern: re.Pattern[str]) -> list[str]:
-    return [_unquoted(name) for name in pattern.findall(without_comments(text)) if not name.isspace()]
+    return [_unquoted(name) for name in pattern.findall(text) if not name.isspace()]
 
 
 def _names(text: str, count: int) -> list[str]:
     """Commas divide them if that gives the right number. Otherwise spaces and bars do too."""
+    names = _words(text)
+    if len(names) == count and '"' not in text and "|" not in text:
+        return names
     names = _split(text, _BETWEEN_COMMAS)
     return names if len(names) == count else _split(text, _BETWEEN_SPACES)
 
@@ -76,13 +106,6 @@ def _members(family: str, nodes: Collection[str]) -> list[str]:
     """A node, then its parents."""
     pieces = _split(re.sub(r'("[^"]*")|\|', lambda match: match[1] or ",", family), _BETWEEN_COMMAS)
     return [name for piece in pieces for name in ([piece] if piece in nodes else piece.split())]
-
-
-def _entry(kind: str, tokens: list[Token], parents: int) -> Entry:
-    line, texts = tokens[0].line or 0, without_comments(tokens[-1]).replace(",", " ").split()
-    if kind == "row":
-        return Entry(line, texts, _names(tokens[0][1:-1], parents))
-    return Entry(line, texts, "default" if kind == "default" else "by state")
 
 
 def lines(network: Network) -> Iterator[str]:

@@ -67,7 +67,7 @@ def legend(real: Network, written: Network, comment: str) -> Iterator[str]:
 
 def read_legend(text: str) -> Legend:
     real: Legend = {}
-    for line in re.findall(rf"^(?://|%) {_LEGEND} (.*)", text, re.MULTILINE):
+    for line in re.findall(rf"\n(?://|%) {_LEGEND} (.*)", text):
         try:
             written, name, states = msgspec.json.decode(line, type=tuple[str, str, dict[str, str]])
         except msgspec.DecodeError:

@@ -13,9 +13,10 @@ from lxml import etree
 
 from bayesxl.errors import BayesError
 from bayesxl.files.package import Element
+from bayesxl.networks.formats.drafts import not_valid
 
 C_COMMENTS = r"%ignore /\s+|\/\/[^\n]*|\/\*.*?\*\//s"
-_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*+")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*+")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _ITEM = re.compile(r'"(?:\\.|[^"\\])*+"|[^\s(){},"]+|,', re.DOTALL)
 _XML_DECLARATION = re.compile(r"<\?xml\s[^<>]*>")  # the text is already decoded, whatever this says
 _NOT_QUITE_A_COMMENT = re.compile(r"<!- [^<>\n]*->")  # some versions of pyAgrum write one
@@ -26,7 +27,7 @@ block: WORD+ ("(" WORD ("," WORD)* ")")? "{" (block | setting)* "}" ";"?
 setting: WORD "=" VALUE? ("{" (block | setting)* "}")? ";"
 
 WORD: /((?!\/[\/*])[^\s;,(){}="])+/
-VALUE: /(?!\s|\/[\/*])("(\\.|[^"\\])*+"|\/\/[^\n]*|\/\*.*?\*\/|[^;"{}=])++/s
+VALUE: /(?!\s|\/[\/*])("(\\.|[^"\\])*+"|\/\/[^\n]*|\/\*.*?\*\/|(?!\/\*)[^;"{}=])++/s
 """
     + C_COMMENTS
 )
@@ -44,12 +45,7 @@ def parse(grammar: str, text: str, language: str) -> list[Any]:
         ended = getattr(getattr(error, "token", None), "type", "") == "$END"
         if ended:
             raise BayesError("the file ends too soon.").on_line(error.line) from None
-        found = text[error.pos_in_stream :][:30].splitlines()[0]
-        raise BayesError(
-            '"{found}" is not valid {language} here. A bracket or semicolon may be missing before it.',
-            found=found,
-            language=language,
-        ).on_line(error.line) from None
+        raise not_valid(error.line, text[error.pos_in_stream :], language) from None
 
 
 def without_comments(text: str) -> str:

@@ -12,14 +12,15 @@ workbooks use this layout.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise, takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from bayesxl.core.networks import rounding_allowance
 from bayesxl.errors import BayesError, naming, notify, on_line
 from bayesxl.networks.conditions import EQUALS, read_conditions
-from bayesxl.networks.formats.drafts import Definition, Draft, Entry, Variable, assemble
+from bayesxl.networks.formats.assembly import assemble
+from bayesxl.networks.formats.drafts import Definition, Draft, Entry, Variable
 from bayesxl.networks.names import Names
 from bayesxl.networks.queries import BayesianNetwork
 from bayesxl.tables import Row, as_text, fold, is_missing, read_rows
@@ -112,9 +113,11 @@ def _named_columns(header: list[str], width: int) -> list[int]:
     headings = list(map(fold, header)) + [""] * (width - len(header))
     node = [column for column, heading in enumerate(headings) if _NODE.fullmatch(heading)]
     given = [column for column, heading in enumerate(headings) if _GIVEN.fullmatch(heading)]
-    covering = map(_STATE.fullmatch, accumulate(headings, lambda earlier, heading: heading or earlier))
-    states = sorted((int(match[1] or 0), column) for column, match in enumerate(covering) if match)
-    return [node[0], given[0], *(column for _, column in states)] if node and given and states else []
+    states, match = [], None
+    for column, heading in enumerate(headings):
+        if match := _STATE.fullmatch(heading) if heading else match:
+            states.append((int(match[1] or 0), column))
+    return [node[0], given[0], *(column for _, column in sorted(states))] if node and given and states else []
 
 
 def _picked(row: Row, columns: list[int]) -> Row:

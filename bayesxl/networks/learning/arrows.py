@@ -12,7 +12,7 @@ import pandas as pd
 from bayesxl.core.networks import Network
 from bayesxl.core.structure import Graph
 from bayesxl.errors import BayesError
-from bayesxl.networks.formats.drafts import check_family
+from bayesxl.networks.formats.assembly import check_family
 from bayesxl.tables import fold, require_column
 from bayesxl.tables.columns import written
 from bayesxl.text import Text

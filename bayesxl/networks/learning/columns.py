@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from bayesxl.core.bands import band_edges, band_of, in_order
-from bayesxl.core.networks import listing
 from bayesxl.core.sample import Sample
 from bayesxl.errors import BayesError, notify
 from bayesxl.kinds import Codes, Floats
@@ -21,7 +20,7 @@ from bayesxl.tables.furniture import furniture
 from bayesxl.tables.taking.columns import CONSTANT, EMPTY, FEW_VALUES, take
 from bayesxl.tables.taking.features import Categories, Measurements
 from bayesxl.tables.taking.past import name_rows, read_weights
-from bayesxl.text import Text
+from bayesxl.text import Text, listing
 
 MOST_UNASKED_STATES = 100
 _LISTED = 6

@@ -7,12 +7,12 @@ from string import Template
 import numpy as np
 
 from bayesxl.core.elimination import Factor, Goal, Plan, Scope, plan
-from bayesxl.core.networks import Network, listing
+from bayesxl.core.networks import Network
 from bayesxl.core.ordering import total_entries
 from bayesxl.errors import TooLarge
 from bayesxl.sheets.blocks import Block, Calc, Fixed, Label, Say, Table
 from bayesxl.sheets.formats import SMALL
-from bayesxl.text import Text
+from bayesxl.text import Text, listing
 
 MOST_WORKBOOK_NODES = 300
 MOST_WORKBOOK_STATES = 100  # for one node: a sum over more would outgrow a formula
