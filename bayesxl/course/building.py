@@ -4,10 +4,11 @@ import hashlib
 import multiprocessing
 import os
 import signal
+import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from itertools import repeat
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,12 +45,9 @@ def generate(
     langs = [lang] if lang else LANGS
     files: dict[Path, bytes] = {}
     names = [REFERENCE, *lesson_names(), *bank.NAMES] if edition == "plain" else lesson_names()  # the slowest first
-    workers = min(os.cpu_count() or 1, MOST_WORKERS)
-    # A forked worker would share this process's pipe to the calculator.
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker) as pool:
-        built = pool.map(_shipped, names, repeat(langs), repeat(edition))
-        for name, books in zip(progress(names), built, strict=True):
-            files |= {_path(folder, name, one, edition): book for one, book in zip(langs, books, strict=True)}
+    built = _on_each_core(partial(_shipped, langs=langs, edition=edition), names)
+    for name, books in zip(progress(names), built, strict=True):
+        files |= {_path(folder, name, one, edition): book for one, book in zip(langs, books, strict=True)}
     return files | ({folder / "README.md": _signed(_index(langs))} if edition == "plain" else {})
 
 
@@ -62,6 +60,16 @@ def _chosen(lessons: Sequence[str], folder: Path, lang: Lang | None, edition: "E
         if times > 1:
             raise BayesError("two lessons would both be written here. Rename one.").at(path)
     return {path: _workbook(case, edition) for path, case in zip(paths, cases, strict=True)}
+
+
+def _on_each_core(build: Callable[[str], list[bytes]], names: Sequence[str]) -> Iterator[list[bytes]]:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    if cores == 1:
+        yield from map(build, names)
+        return
+    # A forked worker would share this process's pipe to the calculator.
+    with ProcessPoolExecutor(min(cores, MOST_WORKERS), multiprocessing.get_context("spawn"), _start_worker) as pool:
+        yield from pool.map(build, names)
 
 
 def _start_worker() -> None:

@@ -1,8 +1,8 @@
 """Rectangles of cells, and the references that pick parts of them."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from openpyxl.utils import get_column_letter
 
@@ -11,8 +11,7 @@ REFERENCE = rf"@?{NAME}(?:\([-+:, \dij]+\))?"
 _INDEX = re.compile(r"([ij]?)([-+]?\d+)?")
 
 
-@dataclass(frozen=True, slots=True)
-class Area:
+class Area(NamedTuple):
     sheet: str
     row: int  # from 1, as Excel counts
     column: int
@@ -46,8 +45,7 @@ class Area:
         return self.prefix + self.address(("$", "$", "$", "$"))
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(NamedTuple):
     """Where a formula stands: row i and column j of its block."""
 
     block: Area

@@ -1,5 +1,7 @@
 """Native charts. Every setting that Excel and LibreOffice default differently is spelled out."""
 
+from functools import cache
+
 from openpyxl.chart import BarChart, ScatterChart
 from openpyxl.chart.axis import ChartLines, NumericAxis, TextAxis
 from openpyxl.chart.data_source import AxDataSource, NumDataSource, NumFmt, NumRef, StrRef
@@ -30,7 +32,7 @@ from bayesxl.sheets.formulas import Resolver
 from bayesxl.sheets.guards import plotted_name
 from bayesxl.sheets.layout import Layout
 from bayesxl.sheets.syntax import writable
-from bayesxl.text import language_of
+from bayesxl.text import Lang, language_of
 
 _POINT = 12700  # DrawingML's units in a point
 _LINES = {"line": 2.25, "joined": 2.25, "dashed": 1.5, "thin": 1, "shaded": 0.5}
@@ -65,7 +67,7 @@ def draw_chart(chart: Chart, area: Area, layout: Layout) -> BarChart | ScatterCh
     if len(chart.series) - len(unlisted) < 2:
         drawn.legend = None
     else:
-        drawn.legend.position, drawn.legend.overlay, drawn.legend.txPr = "b", False, _text_style(layout, 10)
+        drawn.legend.position, drawn.legend.overlay, drawn.legend.txPr = "b", False, _text_style(layout.book.lang)
         drawn.legend.legendEntry = [LegendEntry(idx=index, delete=True) for index in unlisted]
     start = AnchorMarker(area.column - 1, (8 if area.column > 1 else 1) * _POINT, area.row - 1, _POINT)
     end = AnchorMarker(area.column + area.columns - 1, 0, area.row + area.rows - 1, 0)
@@ -91,7 +93,7 @@ def _axis(axis: NumericAxis | TextAxis, settings: Axis, key: str, layout: Layout
     axis.scaling.logBase = 10 if settings.log else None
     axis.numFmt = NumFmt(settings.format, sourceLinked=False)
     axis.tickLblPos, axis.majorTickMark, axis.minorTickMark = "low", "out", "none"
-    axis.txPr = _text_style(layout, 10)
+    axis.txPr = _text_style(layout.book.lang)
     axis.spPr = GraphicalProperties(ln=LineProperties(solidFill=style.PALETTE[-1]))
     grid = ChartLines(GraphicalProperties(ln=LineProperties(solidFill="E6EAEE")))
     axis.majorGridlines = grid if settings.visible else None
@@ -152,16 +154,18 @@ def _labels(layout: Layout, position: str, number_format: str | None = None) -> 
     """The value in this format, or without one the series' name."""
     hidden = dict.fromkeys(("showLegendKey", "showCatName", "showPercent", "showBubbleSize"), False)
     shown = {"showVal": bool(number_format), "showSerName": not number_format}
-    return DataLabelList(numFmt=number_format, dLblPos=position, txPr=_text_style(layout, 10), **hidden, **shown)
+    return DataLabelList(numFmt=number_format, dLblPos=position, txPr=_text_style(layout.book.lang), **hidden, **shown)
 
 
-def _letters(layout: Layout, size: int, bold: bool) -> CharacterProperties:
-    font = Font(typeface=language_of(layout.book.lang).font)
+@cache
+def _letters(lang: Lang, size: int, bold: bool) -> CharacterProperties:
+    font = Font(typeface=language_of(lang).font)
     return CharacterProperties(sz=size * 100, b=bold, solidFill=style.NAVY if bold else style.INK, latin=font, ea=font)
 
 
-def _text_style(layout: Layout, size: int) -> RichText:
-    paragraph = Paragraph(ParagraphProperties(defRPr=_letters(layout, size, False)), CharacterProperties())
+@cache
+def _text_style(lang: Lang) -> RichText:
+    paragraph = Paragraph(ParagraphProperties(defRPr=_letters(lang, 10, False)), CharacterProperties())
     paragraph.r = []
     return RichText(p=[paragraph])
 
@@ -170,6 +174,6 @@ def _title(key: str, layout: Layout, size: int, bold: bool = False) -> Title:
     (text,) = sentences.pieces(Say(key), layout.book)
     if not isinstance(text, str):
         raise LookupError(f"the chart title {key!r} cannot be live")
-    letters = _letters(layout, size, bold)
+    letters = _letters(layout.book.lang, size, bold)
     paragraph = Paragraph(ParagraphProperties(defRPr=letters), r=[RegularTextRun(letters, writable(text))])
     return Title(Text(rich=RichText(p=[paragraph])), overlay=False)

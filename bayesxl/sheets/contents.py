@@ -59,6 +59,10 @@ def _values(cells: b.Cells, area: Area, page: Page) -> Sequence[Sequence[b.Label
     return as_rows(cells.value, area) if isinstance(cells, b.Fixed | b.Input) else []
 
 
+def _down(text: b.PerCell, rows: int, j: int) -> list[str]:
+    return [text] * rows if isinstance(text, str) else [text(i, j) for i in range(rows)]
+
+
 def _alike(keys: Iterable[_Key]) -> Iterator[tuple[_Key, range]]:
     """The stretches of rows that have the same key."""
     start = 0
@@ -110,7 +114,7 @@ class _Column:
         if calc.entry in ("block", "spill"):
             self._part_of_array(calc)
             return
-        texts = [b.for_cell(calc.formula, i, self.j) for i in range(self.block.rows)]
+        texts = _down(calc.formula, self.block.rows, self.j)
         for (_, text), rows in _alike(zip(self._formats(len(texts)), texts, strict=True)):
             self._fill(text, rows, array=calc.entry == "array")
 
@@ -130,7 +134,7 @@ class _Column:
             self.grid.add(Formulas(self._area(rows), self._style(rows[0]), None))
         if self.j == 0:
             first = self.block.cell(0, 0)
-            formula = Filled((self.layout.resolver.formula(b.for_cell(calc.formula, 0, 0), Place(first)),))
+            formula = Filled.single(self.layout.resolver.formula(b.for_cell(calc.formula, 0, 0), Place(first)))
             extent, spills = self.block.address(), calc.entry == "spill"
             self.grid.add(Formulas(first, self._style(0), formula, array=True, extent=extent, spills=spills))
 
@@ -143,10 +147,10 @@ class _Column:
             return "".join(map(str, pieces))
         formula = self.layout.resolver.sentence(sentence, Place(self.block, i, self.j))
         may_fail = book.readable and any(not slot.format for slot in slots)
-        return Filled((f'IFERROR({formula},"")' if may_fail else formula,))
+        return Filled.single(f'IFERROR({formula},"")' if may_fail else formula)
 
     def _formats(self, rows: int) -> list[str]:
-        return [b.for_cell(self.format, i, self.j) for i in range(rows)]
+        return _down(self.format, rows, self.j)
 
     def _area(self, rows: range) -> Area:
         return Area(self.block.sheet, self.block.row + rows.start, self.block.column + self.j, len(rows))

@@ -4,6 +4,7 @@ from functools import cache
 
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Protection, Side
+from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.styleable import StyleableObject
 from openpyxl.worksheet.worksheet import Worksheet
 
@@ -12,10 +13,17 @@ from bayesxl.text import Lang, language_of
 
 
 class Styles:
-    def __init__(self, workbook: Workbook, lang: Lang) -> None:
-        self.sheet, self.lang = Worksheet(workbook), lang  # openpyxl reaches a workbook's styles through a sheet
+    def __init__(self, lang: Lang) -> None:
+        self.workbook, self.lang = Workbook(), lang
+        self.sheet = Worksheet(self.workbook)  # openpyxl reaches a workbook's styles through a sheet
         self.numbers: dict[tuple[str, str, int, bool], int] = {}
         self.dressed: dict[tuple[str, str, int], StyleableObject] = {}
+        self.conditionals: dict[int, int] = {}  # by identity, since openpyxl is slow to compare them
+
+    def conditional(self, look: DifferentialStyle) -> int:
+        if id(look) not in self.conditionals:
+            self.conditionals[id(look)] = self.workbook._differential_styles.add(look)
+        return self.conditionals[id(look)]
 
     def number(self, look: str, number_format: str, column: int, quoted: bool = False) -> int:
         """`quoted` text stays text when it is edited, though it starts as a formula does."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from bayesxl.sheets.syntax import QUOTED
 
@@ -10,12 +10,15 @@ _MOVING_ROW = re.compile(rf"{QUOTED}|(?<![\w.\\$])\$?[A-Z]{{1,3}}(\d+)(?![\w.(])
 _FEWEST_ROWS = 4  # fewer are quicker to resolve one by one
 
 
-@dataclass(frozen=True, slots=True)
-class Filled:
-    """The texts between a formula's row numbers that have no $, and those numbers in its first cell."""
+class Filled(NamedTuple):
+    """A formula with %d for each row number that has no $, and those numbers in its first cell."""
 
-    texts: tuple[str, ...]
+    template: str
     rows: tuple[int, ...] = ()
+
+    @classmethod
+    def single(cls, formula: str) -> "Filled":
+        return cls(formula.replace("%", "%%"))
 
     @classmethod
     def of(cls, formula: str) -> "Filled":
@@ -25,11 +28,10 @@ class Filled:
                 texts.append(formula[end : match.start(1)])
                 rows.append(int(match[1]))
                 end = match.end()
-        return cls((*texts, formula[end:]), tuple(rows))
+        return cls("%d".join(text.replace("%", "%%") for text in [*texts, formula[end:]]), tuple(rows))
 
     def down(self, steps: int) -> str:
-        pieces = [f"{text}{row + steps}" for text, row in zip(self.texts, self.rows, strict=False)]
-        return "".join(pieces) + self.texts[-1]
+        return self.template % tuple([row + steps for row in self.rows])
 
 
 def fill_down(formula_in: Callable[[int], str], rows: range) -> Iterator[tuple[range, Filled]]:
@@ -41,4 +43,4 @@ def fill_down(formula_in: Callable[[int], str], rows: range) -> Iterator[tuple[r
             yield rows, filled
             return
     for row in rows:
-        yield range(row, row + 1), Filled((formula_in(row),))
+        yield range(row, row + 1), Filled.single(formula_in(row))

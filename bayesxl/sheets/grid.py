@@ -7,7 +7,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from html import escape
 
@@ -80,7 +80,7 @@ class Formulas:
 
     def __post_init__(self) -> None:
         if self.formula:
-            self.formula = replace(self.formula, texts=tuple(escape(text, quote=False) for text in self.formula.texts))
+            self.formula = Filled(escape(self.formula.template, quote=False), self.formula.rows)
 
     def draft(self, at: str, row: int) -> str:
         """IronCalc spends most of its time in parsing, and parses a shared formula once."""

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from bayesxl.sheets import sentences
 from bayesxl.sheets.areas import REFERENCE, parse
-from bayesxl.sheets.blocks import Block, Book, Calc, Chart, Check, Name, PerCell, Table, Verdict, for_cell
+from bayesxl.sheets.blocks import Block, Book, Calc, Chart, Check, Name, PerCell, Table, Verdict
 from bayesxl.sheets.syntax import STRING
 
 # These give an error whenever one of their arguments is, or is filled with, errors. So does the test of an IF.
@@ -56,7 +56,7 @@ class Guards:
 
         return replace(
             calc,
-            formula=lambda i, j: guarded(for_cell(formula, i, j)),
+            formula=guarded(formula) if isinstance(formula, str) else lambda i, j: guarded(formula(i, j)),
             alert=failed if explains else calc.alert,
             mask=failed if flows else "",
         )

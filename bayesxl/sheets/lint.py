@@ -17,6 +17,7 @@ MOST_ARGUMENTS = MOST_SERIES = 255
 DEEPEST_NESTING = 64
 _TOKEN = re.compile(rf"{QUOTED}|\{{[^}}]*\}}|[\w.]*\(|[\w.$]+(?::[\w$]+)?|\S")
 LIKE_A_CELL = re.compile(r"(?:[A-W]?[A-Z]{1,2}|X[A-E][A-Z]|XF[A-D])\d{1,7}|R\d*(?:C\d*)?|C\d*", re.IGNORECASE)
+_FORMULA = f"{MAIN}f"
 _OPERATORS = frozenset("+-*/^&=<>")
 _TAKE_ARRAYS = frozenset(("SUMPRODUCT(", "MMULT(", "MINVERSE(", "MDETERM(", "LOOKUP("))
 
@@ -39,12 +40,16 @@ def lint(parts: Parts) -> list[str]:
 
 def _part(data: bytes, parts: Parts) -> Iterator[str]:
     """Rows are let go as they are read, so that a large sheet takes little memory."""
-    cells = _Cells(parts)
-    rows = etree.iterparse(io.BytesIO(data), tag=f"{MAIN}row", resolve_entities=False)
-    for _, row in rows:
-        yield from cells.faults(row)
-        row.clear()
-    root = rows.root
+    cells, formulas = _Cells(parts), []
+    elements = etree.iterparse(io.BytesIO(data), tag=(_FORMULA, f"{MAIN}row"), resolve_entities=False)
+    for _, element in elements:
+        if element.tag == _FORMULA:
+            formulas.append(element)
+        else:
+            yield from cells.faults(formulas)
+            formulas.clear()
+            element.clear()
+    root = elements.root
     if root.tag == f"{MAIN}workbook":
         yield from _workbook(root)
     elif root.tag == f"{MAIN}worksheet":
@@ -83,8 +88,8 @@ class _Cells:
         self.shapes: set[tuple[bytes, int, bool]] = set()
         self.arrays: list[str] = []
 
-    def faults(self, row: Element) -> Iterator[str]:
-        for formula in row.iter(f"{MAIN}f"):
+    def faults(self, formulas: Sequence[Element]) -> Iterator[str]:
+        for formula in formulas:
             cell, text, array = formula.getparent(), formula.text or "", formula.get("t") == "array"
             stored, kind = formula.getnext(), cell.get("t", "n")
             value = None if stored is None else stored.text

@@ -5,8 +5,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from openpyxl import Workbook
-
 from bayesxl.files.package import CHART, MAIN, Parts, add_part, pack, parse, serialise, sheet_part
 from bayesxl.sheets.blocks import Board, Book, Calc, Diagram
 from bayesxl.sheets.checks import with_checks
@@ -47,10 +45,9 @@ def layout_of(book: Book) -> Layout:
 
 def render(book: Book, advance: Callable[[], object] = lambda: None) -> bytes:
     """`advance` is called after each of the STAGES."""
-    layout, workbook = layout_of(book), Workbook()
-    styles = Styles(workbook, book.lang)
+    layout, styles = layout_of(book), Styles(book.lang)
     grids = [grid_of(page, layout, styles) for page in layout.pages]
-    parts = write_frame(workbook, layout, grids)
+    parts = write_frame(styles, layout, grids)
     _allow_spills(parts, layout)
     advance()
     engine = _computed(layout, parts, grids)

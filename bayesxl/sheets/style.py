@@ -20,7 +20,7 @@ PIXELS_PER_CHARACTER = 7  # the unit of a column's width
 _WORD = re.compile(r"[!-~À-ɏ]+ ?|.")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Look:
     size: float = 11
     colour: str = INK
@@ -74,6 +74,7 @@ LOOKS = {
 }
 
 
+@lru_cache(maxsize=4096)
 def text_width(text: str, lang: Lang) -> float:
     """In column units at 11 points, erring wide: fonts differ, and Excel does not grow a merged row."""
     narrow, wide = language_of(lang).letter_width, language_of(lang).wide_letters
@@ -95,7 +96,7 @@ def height_of(text: str, width: float, look: Look, lang: Lang, least_lines: int 
     lines = 0
     for paragraph in text.split("\n"):
         lines, used = lines + 1, 0.0
-        for word in _WORD.findall(paragraph):
+        for word in _WORD.findall(paragraph) if text_width(paragraph, lang) >= room else ():
             size = text_width(word.rstrip(), lang)
             if used and used + size > room:
                 lines, used = lines + 1, 0.0

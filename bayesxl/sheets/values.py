@@ -3,9 +3,7 @@
 from functools import lru_cache
 from html import escape
 
-from lxml import etree
-
-from bayesxl.files.package import CHART, Element
+from bayesxl.files.package import CHART, Element, parse
 from bayesxl.kinds import Value
 from bayesxl.sheets.areas import Area
 from bayesxl.sheets.engine import ERRORS, Engine
@@ -16,9 +14,7 @@ def stored_values(engine: Engine, sheet: int) -> Stored:
     def stored(row: int, column: int) -> tuple[str, str]:
         value = engine.model.get_cell_value(sheet, row, column)
         is_error = isinstance(value, str) and value.startswith("#") and engine.is_error(sheet, row, column)
-        if (
-            is_error and value not in ERRORS
-        ):  # such as #CIRC! or #ERROR!, IronCalc's words for a formula that is no good
+        if is_error and value not in ERRORS:  # such as #CIRC! or #ERROR!, IronCalc's words for a faulty formula
             formula = engine.model.get_cell_formula(sheet, row, column)
             raise LookupError(f"{Area('', row, column).address()} on sheet {sheet + 1} gives {value}: {formula}")
         return as_stored(value, is_error)
@@ -48,12 +44,10 @@ def store_chart_values(root: Element, engine: Engine) -> None:
     for reference in list(root.iter(f"{CHART}numRef", f"{CHART}strRef")):
         numeric = reference.tag == f"{CHART}numRef"
         values = [value for row in engine[reference[0].text] for value in row]
-        cache = etree.SubElement(reference, f"{CHART}{'num' if numeric else 'str'}Cache")
-        if numeric:
-            etree.SubElement(cache, f"{CHART}formatCode").text = "General"
-        etree.SubElement(cache, f"{CHART}ptCount", val=str(len(values)))
-        for index, value in enumerate(values):
-            if isinstance(value, float) or (value and not numeric):
-                point = etree.SubElement(cache, f"{CHART}pt", idx=str(index))
-                text = _number(value) if isinstance(value, float) else cell_text(str(value))
-                etree.SubElement(point, f"{CHART}v").text = text
+        points = "".join(
+            f'<pt idx="{index}"><v>{_number(value) if isinstance(value, float) else _text(str(value))}</v></pt>'
+            for index, value in enumerate(values)
+            if isinstance(value, float) or (value and not numeric)
+        )
+        tag, code = ("numCache", "<formatCode>General</formatCode>") if numeric else ("strCache", "")
+        reference.append(parse(f'<{tag} xmlns="{CHART[1:-1]}">{code}<ptCount val="{len(values)}"/>{points}</{tag}>'))

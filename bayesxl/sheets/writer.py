@@ -1,33 +1,34 @@
-"""openpyxl writes all of a workbook but its cells: styles, names, rules, charts and each sheet's settings."""
+"""openpyxl writes all of a workbook but its cells: styles, names, validation, charts and each sheet's settings."""
 
 import io
+import re
 import zipfile
 from collections.abc import Sequence
 from datetime import datetime
 
-from openpyxl import Workbook
 from openpyxl.chart._chart import ChartBase
 from openpyxl.drawing.spreadsheet_drawing import SpreadsheetDrawing
 from openpyxl.utils import get_column_letter
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet._writer import WorksheetWriter
-from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
-from bayesxl.files.package import Parts, unpack
+from bayesxl.files.package import Parts, sheet_part, unpack
 from bayesxl.sheets import blocks as b
 from bayesxl.sheets import style
 from bayesxl.sheets.areas import Area
 from bayesxl.sheets.charts import draw_chart
-from bayesxl.sheets.contents import format_of
+from bayesxl.sheets.colouring import conditional_formats
+from bayesxl.sheets.dressing import Styles
 from bayesxl.sheets.grid import Grid
 from bayesxl.sheets.layout import Caption, Layout, Page
 from bayesxl.sheets.printing import set_up_printing
-from bayesxl.sheets.rules import add_rules
 from bayesxl.sheets.syntax import stored_lambda, writable
+from bayesxl.sheets.validation import add_validation
 
 FIXED_TIME = datetime(2000, 1, 1)
+_BEFORE_MERGES = re.compile(rb"(<sheetData(?:/>|></sheetData>)(?:<sheetProtection [^>]*>)?)")
 
 
 class _Drawn(list[ChartBase]):
@@ -50,15 +51,15 @@ class _InMemoryWriter(ExcelWriter):
         self.manifest.append(worksheet)
 
 
-def write_frame(workbook: Workbook, layout: Layout, grids: Sequence[Grid]) -> Parts:
-    """The parts, with no rows in the sheets. `workbook` holds the grids' styles, and is otherwise new."""
+def write_frame(styles: Styles, layout: Layout, grids: Sequence[Grid]) -> Parts:
+    """The parts, with no rows in the sheets."""
+    workbook = styles.workbook
     workbook.remove(workbook.active)
     workbook.properties.title, workbook.properties.creator = writable(layout.book.title)[:255], "bayesxl"
     workbook.properties.language = layout.book.lang
     workbook.properties.created = workbook.properties.modified = FIXED_TIME
     for grid in grids:
         worksheet = workbook.create_sheet(grid.page.tab)
-        worksheet.merged_cells.ranges = {CellRange(area.address()) for area in grid.merged}
         _add_blocks(worksheet, grid.page, layout)
         _set_up(worksheet, grid.page, layout)
     for name in layout.defined:
@@ -67,18 +68,27 @@ def write_frame(workbook: Workbook, layout: Layout, grids: Sequence[Grid]) -> Pa
     for function in layout.book.functions:
         formula = stored_lambda(function.formula)
         workbook.defined_names.add(DefinedName(function.name, comment=function.comment or None, attr_text=formula))
+    ranges = [_merges(grid) + "".join(conditional_formats(grid.page, layout.resolver, styles)) for grid in grids]
     buffer = io.BytesIO()
     _InMemoryWriter(workbook, zipfile.ZipFile(buffer, "w")).save()
-    return unpack(buffer.getvalue())
+    parts = unpack(buffer.getvalue())
+    for index, xml in enumerate(ranges):
+        head, place, tail = _BEFORE_MERGES.split(parts[sheet_part(index)])
+        parts[sheet_part(index)] = head + place + xml.encode() + tail
+    return parts
+
+
+def _merges(grid: Grid) -> str:
+    merges = "".join(f'<mergeCell ref="{area.address()}"/>' for area in grid.merged)
+    return merges and f'<mergeCells count="{len(grid.merged)}">{merges}</mergeCells>'
 
 
 def _add_blocks(worksheet: Worksheet, page: Page, layout: Layout) -> None:
     if any(isinstance(item, b.Diagram | b.Board) for _, item in page.items):
         worksheet._charts = _Drawn()
     for area, item in page.items:
-        if isinstance(item, b.Cells):
-            number_format = b.for_cell(format_of(item, layout.book), 0, 0)
-            add_rules(worksheet, item, layout.areas[item.name], number_format, layout.resolver)
+        if isinstance(item, b.Input):
+            add_validation(worksheet, item, layout.areas[item.name], layout.resolver)
         elif isinstance(item, b.Chart):
             worksheet.add_chart(draw_chart(item, area, layout))
 

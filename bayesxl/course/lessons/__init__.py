@@ -2,6 +2,7 @@
 cells make is solver.py. Nothing else lists them.
 """
 
+from functools import cache
 from pkgutil import iter_modules
 
 from bayesxl.text import Toml, package_toml
@@ -26,5 +27,6 @@ def package_of(name: str) -> str:
     return f"{__name__}.{name.replace('-', '_')}"
 
 
+@cache
 def _packages() -> list[str]:
     return [package_of(found.name) for found in iter_modules(__path__)]
