@@ -49,9 +49,9 @@ def _breaks(page: Page, capacity: float) -> list[int]:
     breaks, used = [], page.height(1, starts[0][0] - 1)
     for index, ((row, heading), (end, _)) in enumerate(pairwise(starts)):
         needed = page.height(row, end - row)
-        if heading:  # a whole step moves to the next page, unless that leaves much of this one empty
+        if heading:  # a step moves whole to the next page; one too long for any page only takes its first lines along
             step = page.height(row, next(start for start, is_heading in starts[index + 1 :] if is_heading) - row)
-            needed = step if used > _WELL_USED * capacity else min(step, needed + 0.1 * capacity)
+            needed = step if step <= capacity or used > _WELL_USED * capacity else needed + 0.1 * capacity
         if used + needed > capacity and used > (_BARELY_USED if needed < capacity else _WELL_USED) * capacity:
             breaks.append(row)
             used = 0
