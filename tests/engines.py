@@ -17,8 +17,8 @@ from pyopenvba.formula import ExcelError
 from pyopenvba.interpreter import EMPTY
 
 from bayesxl.files.package import MAIN, pack, parse, serialise, unpack
-from bayesxl.sheets.areas import Area
-from bayesxl.sheets.engine import ERRORS, Engine, area_at
+from bayesxl.sheets.areas import Area, area_at
+from bayesxl.sheets.engine import ERRORS, Engine
 from bayesxl.sheets.layout import as_rows
 
 ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">

@@ -13,8 +13,7 @@ from bayesxl.errors import FileError
 from bayesxl.files.failures import blaming
 from bayesxl.files.sizes import MEGABYTE, check_size
 from bayesxl.files.writing import write_bytes
-from bayesxl.sheets.areas import Area
-from bayesxl.sheets.engine import area_at
+from bayesxl.sheets.areas import Area, area_at
 from bayesxl.text import LANGS, Lang
 
 FORMAT = 2  # of the key, and of the workbooks that it describes. An outline first written in format 1 has no problem

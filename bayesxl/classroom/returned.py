@@ -6,8 +6,7 @@ from pathlib import Path
 
 from bayesxl.files.archive import Package
 from bayesxl.files.package import Element, parse
-from bayesxl.sheets.areas import Area
-from bayesxl.sheets.engine import area_at
+from bayesxl.sheets.areas import Area, area_at
 from bayesxl.sheets.stamp import PROPERTIES
 from bayesxl.tables import as_text, read_rows
 from bayesxl.tables.rows import UNCALCULATED

@@ -17,8 +17,8 @@ from bayesxl.files.failures import blaming
 from bayesxl.files.package import parse
 from bayesxl.files.sizes import MEGABYTE
 from bayesxl.kinds import Value
-from bayesxl.sheets.areas import Area
-from bayesxl.sheets.engine import Engine, area_at
+from bayesxl.sheets.areas import Area, area_at
+from bayesxl.sheets.engine import Engine
 from bayesxl.sheets.syntax import STRING
 from bayesxl.sheets.writer import FIXED_TIME
 from bayesxl.tables import as_text

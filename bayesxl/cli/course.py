@@ -35,12 +35,12 @@ def build(
     check: bool,
     force: bool,
 ) -> None:
-    from bayesxl.course import building
+    from bayesxl.course import building, saving
 
     files = building.generate(lessons, out, lang, edition, progress)
-    if check and (stale := building.stale(files)):
+    if check and (stale := saving.stale(files)):
         raise FileError("missing or out of date. Run `bayesxl build` without --check.").at(", ".join(map(str, stale)))
-    written = [] if check else building.write(files, force)
+    written = [] if check else saving.write(files, force)
     for path in written:
         click.echo(path)
     same = len(files) - len(written)

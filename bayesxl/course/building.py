@@ -1,6 +1,5 @@
-"""Builds workbooks into a folder, without replacing one that somebody has edited."""
+"""Makes the files of the course, or of chosen lessons and problems, in memory."""
 
-import hashlib
 import multiprocessing
 import os
 import signal
@@ -13,15 +12,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bayesxl.course import bank
-from bayesxl.course.lessons import lesson_names, sources
-from bayesxl.errors import BayesError, FileError
-from bayesxl.files.archive import parts_of
-from bayesxl.files.failures import blaming
-from bayesxl.files.package import unpack
-from bayesxl.files.writing import write_bytes
+from bayesxl.course.index import index_page
+from bayesxl.course.lessons import lesson_names
+from bayesxl.course.saving import signed
+from bayesxl.errors import BayesError
 from bayesxl.memory import collect_seldom
-from bayesxl.sheets.stamp import is_untouched, same_content
-from bayesxl.text import LANGS, Lang, load_words
+from bayesxl.text import LANGS, Lang
 
 if TYPE_CHECKING:  # what makes workbooks is imported late, so that workers need not wait for this process to load it
     from bayesxl.course.calls import Edition
@@ -48,7 +44,7 @@ def generate(
     built = _on_each_core(partial(_shipped, langs=langs, edition=edition), names)
     for name, books in zip(progress(names), built, strict=True):
         files |= {_path(folder, name, one, edition): book for one, book in zip(langs, books, strict=True)}
-    return files | ({folder / "README.md": _signed(_index(langs))} if edition == "plain" else {})
+    return files | ({folder / "README.md": signed(index_page(langs))} if edition == "plain" else {})
 
 
 def _chosen(lessons: Sequence[str], folder: Path, lang: Lang | None, edition: "Edition") -> dict[Path, bytes]:
@@ -99,61 +95,3 @@ def _workbook(case: "Case | Problem", edition: "Edition") -> bytes:
 
 def _path(folder: Path, name: str, lang: Lang, edition: "Edition") -> Path:
     return folder / lang / (f"{name}.xlsx" if edition == "plain" else f"{name}-{edition}.xlsx")
-
-
-def stale(files: dict[Path, bytes]) -> list[Path]:
-    return [path for path, data in files.items() if not _is_current(path, data)]
-
-
-def write(files: dict[Path, bytes], force: bool) -> list[Path]:
-    """Writes what has changed. If that would lose an edit, writes nothing."""
-    changed = stale(files)
-    if edited := [str(path) for path in changed if not force and path.exists() and not _is_as_generated(path)]:
-        raise FileError(
-            "edited since it was generated, so nothing was written. Move or rename it, or add --force to replace it."
-        ).at(", ".join(edited))
-    for path in changed:
-        write_bytes(path, files[path])
-    return changed
-
-
-def _is_current(path: Path, data: bytes) -> bool:
-    if not path.exists():
-        return False
-    return _text(path) == data if path.suffix == ".md" else same_content(parts_of(path), unpack(data))
-
-
-def _is_as_generated(path: Path) -> bool:
-    if path.suffix == ".md":
-        return _text(path) == _signed(_text(path).partition(b"\n")[2])
-    return is_untouched(parts_of(path))
-
-
-def _text(path: Path) -> bytes:
-    with blaming(path):
-        return path.read_bytes().replace(b"\r\n", b"\n")
-
-
-def _signed(text: bytes) -> bytes:
-    return f"<!-- Written by `bayesxl build`: {hashlib.sha256(text).hexdigest()[:16]} -->\n".encode() + text
-
-
-def _index(langs: Sequence[Lang]) -> bytes:
-    lines = []
-    for lang in langs:
-        words = load_words("bayesxl.course", "words", lang)
-        lines += [
-            f"# {words['index_title']}",
-            "",
-            words["index_text"],
-            "",
-            words["index_header"],
-            "| --- | --- | --- |",
-        ]
-        for number, (name, source) in enumerate(sources().items(), 1):
-            link = f"[{source['title'][lang]}]({lang}/{name}.xlsx) (`{name}`)"
-            lines.append(f"| {number} | {link} | {source['course']['teaches'][lang]} |")
-        lines += ["", words["index_functions"], "", f"## {words['index_bank']}", ""]
-        lines += [f"- [{bank.source_of(name)['title'][lang]}]({lang}/{name}.xlsx) (`{name}`)" for name in bank.NAMES]
-        lines.append("")
-    return "\n".join(lines).encode()

@@ -45,7 +45,7 @@ def lesson_book(case: Case, edition: Edition = "plain") -> Book:
     if edition == "plain":
         shown = Shown("call_text", lambda i, _: calls[i].formula, named=False)
         table = Table("call_results", [Say(call.key) for call in calls], [shown])
-        sheet = Sheet("calls", [Prose("calls_text"), table], widths=(30, 72), appendix=True)
+        sheet = Sheet("calls", [Prose("calls_text"), table], widths=(32, 96), appendix=True)
         return replace(steps, sheets=[*steps.sheets, sheet])
     layout = layout_of(steps)
     functions = definitions(case.lang, layout.defined) if edition == "lambda" else ()  # one route, never two

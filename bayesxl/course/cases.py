@@ -81,7 +81,8 @@ def _case(name: str, own: Toml, lang: Lang) -> Case:
         with naming(f"labels.{key}"):
             if key in lesson.sizes:
                 labels[key] = label_list(in_language(value, lang))
-                _settle(key, len(labels[key]), f"labels.{key}" + f".{lang}" * isinstance(value, dict), lengths, lesson)
+                origin = f"labels.{key}.{lang}" if isinstance(value, dict) else f"labels.{key}"
+                _settle(key, len(labels[key]), origin, lengths, lesson)
             else:
                 terms[key] = as_words(in_language(value, lang), LONGEST_LABEL)
     terms |= {f"{key}({index})": label for key, names in labels.items() for index, label in enumerate(names)}

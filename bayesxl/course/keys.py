@@ -94,9 +94,9 @@ def known(table: object, keys: Collection[str]) -> Toml:
     if len(lowered) < len(table):
         twice = next(key for key in table if key != key.lower() and sum(k.lower() == key.lower() for k in table) > 1)
         raise BayesError("this key is given twice.").at(twice)
-    for key in (key for key in lowered if key not in keys):
-        hint = ", ".join(get_close_matches(key, keys, 1) or keys)
-        raise BayesError("unknown key. Try: {hint}.", hint=hint).at(key)
+    if unknown := [key for key in lowered if key not in keys]:
+        hint = ", ".join(get_close_matches(unknown[0], keys, 1) or keys)
+        raise BayesError("unknown key. Try: {hint}.", hint=hint).at(unknown[0])
     return lowered
 
 
@@ -137,7 +137,7 @@ def as_template(text: str, terms: Mapping[str, str], shapes: Mapping[str, tuple[
     """Braces stay as typed, unless they name a label or one cell of these shapes, or were meant to."""
     live, end, template = 0, 0, ""
     labels = {name.lower(): label for name, label in terms.items()}
-    names = [*terms, *(name + f"({', '.join('0' * len(shape))})" * bool(shape) for name, shape in shapes.items())]
+    names = [*terms, *(_indexed(name, ["0"] * len(shape)) for name, shape in shapes.items())]
     for typed in _BRACED.finditer(text):
         if not (match := PLACEHOLDER.fullmatch(unicodedata.normalize("NFKC", typed[0]).lower())):
             continue
@@ -164,5 +164,9 @@ def _one_cell(reference: str, shapes: Mapping[str, tuple[int, ...]]) -> str:
     for name, shape in shapes.items():
         inside = all(i.isdecimal() and int(i) < n for i, n in zip(indexes, shape, strict=False))
         if name.lower() == typed and len(indexes) == len(shape) and inside:
-            return name + f"({', '.join(indexes)})" * bool(shape)
+            return _indexed(name, indexes)
     return ""
+
+
+def _indexed(name: str, indexes: list[str]) -> str:
+    return f"{name}({', '.join(indexes)})" if indexes else name

@@ -1,10 +1,9 @@
 """The commented file that a teacher starts from."""
 
+import json
 import math
 import re
 from importlib.resources import files
-
-import tomlkit
 
 from bayesxl.course import bank
 from bayesxl.course.cases import load_case, source_of
@@ -30,8 +29,8 @@ def starter_file(name: str, lang: Lang, only: bool) -> str:
             return [f"{key} = {_toml(value[lang])}"] if value[lang] else []
         return [f"{key}.{one} = {_toml(value[one])}" for one in LANGS]
 
-    lines = [*_comments(words["file_help"]), f"format = {FORMAT}"]
-    lines += [f'lesson = "{case.lesson_name}"', *[f'lang = "{lang}"'] * only, ""]
+    lines = [*_comments(words["file_help"]), f"format = {FORMAT}", f'lesson = "{case.lesson_name}"']
+    lines += [f'lang = "{lang}"', ""] if only else [""]
     lines += [line for key in ("title", *PARAGRAPHS) if key in source for line in text_lines(key, source[key])]
     if "labels" in source:
         lines += ["", "[labels]", *(line for item in source["labels"].items() for line in text_lines(*item))]
@@ -64,7 +63,7 @@ def _toml(value: object) -> str:
         return "[\n" + "".join(f"  {_toml(row)},\n" for row in value) + "]"
     if isinstance(value, list):
         return f"[{', '.join(map(_toml, value))}]"
-    return '""' if isinstance(value, float) and math.isnan(value) else tomlkit.item(value).as_string()
+    return '""' if isinstance(value, float) and math.isnan(value) else json.dumps(value, ensure_ascii=False)
 
 
 def _explanation(key: str, case: Case) -> str:
@@ -72,7 +71,10 @@ def _explanation(key: str, case: Case) -> str:
     book = Book("", case.lang, words, [], terms=case.terms)
     label = sample(Live(words.get(key, key)), book)
     patterns = ("file_rows", "file_columns") if len(spec.shape) == 2 else ("file_entries",)
-    sizes = [words[p].format(size) for p, size in zip(patterns, spec.shape, strict=False) if size in case.labels]
-    sizes += [sample(Say(f"{key}_order"), book)] if f"{key}_order" in words else []
-    parts = [spec.kind.description[case.lang], *sizes, *[words["file_blank"]] * spec.optional]
+    parts = [spec.kind.description[case.lang]]
+    parts += [words[p].format(size) for p, size in zip(patterns, spec.shape, strict=False) if size in case.labels]
+    if f"{key}_order" in words:
+        parts.append(sample(Say(f"{key}_order"), book))
+    if spec.optional:
+        parts.append(words["file_blank"])
     return f"{' '.join(label.split())}: {words['file_comma'].join(parts)}"

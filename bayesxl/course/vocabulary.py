@@ -19,10 +19,12 @@ def replacements(source: Toml, own: Toml, labels: Toml, lang: Lang) -> dict[str,
         texts = [text for key, text in typed.items() if text != source[key][lang]]
         for key, ours in source.get("labels", {}).items():
             label = in_language(labels[key], lang)
-            texts += [str(label)] * (label != in_language(ours, lang))
+            if label != in_language(ours, lang):
+                texts.append(str(label))
         theirs = PLACEHOLDER.sub(" ", " ".join(texts)).lower()
         for word, neutral in source.get("vocabulary", {}).items():
-            found |= {} if word in theirs else neutral
+            if word not in theirs:
+                found |= neutral
     with naming("[vocabulary]"):
         if not isinstance(chosen := own.get("vocabulary", {}), dict) or len(chosen) > MOST_REPLACEMENTS:
             raise BayesError("this must be a table of keys.")

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from openpyxl.utils import get_column_letter
+from openpyxl.utils import get_column_letter, range_boundaries
 
 NAME = r"(?:[^\W\d]|\\)[\w.]*"  # as Excel allows, in any script
 REFERENCE = rf"@?{NAME}(?:\([-+:, \dij]+\))?"
@@ -43,6 +43,14 @@ class Area(NamedTuple):
     @property
     def absolute(self) -> str:
         return self.prefix + self.address(("$", "$", "$", "$"))
+
+
+def area_at(reference: str) -> Area:
+    """The area of an address with its sheet, such as 'My sheet'!$A$1:$B$2."""
+    sheet, _, cells = reference.lstrip("=").rpartition("!")
+    left, top, right, bottom = range_boundaries(cells)
+    sheet = sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet
+    return Area(sheet, top, left, bottom - top + 1, right - left + 1)
 
 
 class Place(NamedTuple):

@@ -266,7 +266,6 @@ class Diagram:
     nodes: Sequence[Box]
     arrows: Sequence[tuple[int, int]]
     rows: int = 8
-    node_width: float = 110  # pixels
 
 
 @dataclass(frozen=True)

@@ -29,8 +29,8 @@ from bayesxl.sheets import sentences, style
 from bayesxl.sheets.areas import Area, parse
 from bayesxl.sheets.blocks import Axis, Chart, Say, Series
 from bayesxl.sheets.formulas import Resolver
-from bayesxl.sheets.guards import plotted_name
 from bayesxl.sheets.layout import Layout
+from bayesxl.sheets.plotted import plotted_name
 from bayesxl.sheets.syntax import writable
 from bayesxl.text import Lang, language_of
 

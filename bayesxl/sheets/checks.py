@@ -25,7 +25,8 @@ from bayesxl.sheets.blocks import (
     walk,
 )
 from bayesxl.sheets.formulas import names_in
-from bayesxl.sheets.guards import Guards, all_of, first_problem, formula_of, guards_for, plotted_copies
+from bayesxl.sheets.guards import Guards, all_of, first_problem, formula_of, guards_for
+from bayesxl.sheets.plotted import plotted_copies
 from bayesxl.sheets.sentences import template_of
 
 Graph = Mapping[str, set[str]]
@@ -44,7 +45,7 @@ def with_checks(book: Book) -> Book:
     lines = [line for check in checks for line in _lines(check, guards.waits_for[check.name], inputs, book, words)]
     sheets = [replace(sheet, blocks=[_guard(block, guards, book) for block in sheet.blocks]) for sheet in book.sheets]
     if checks:
-        sheets.append(Sheet("checks", [Prose("checks_text"), *lines], widths=(36, 66)))
+        sheets.append(Sheet("checks", [Prose("checks_text"), *lines], widths=(40, 96)))
     if book.readable and (copies := list(plotted_copies(blocks))):
         sheets.append(Sheet("plotted", [Prose("plotted_text"), *copies], hidden=True))
     return replace(book, words=words, sheets=sorted(sheets, key=lambda sheet: sheet.appendix))
@@ -156,7 +157,9 @@ def _kind_problems(cells: Input, book: Book) -> Iterator[tuple[str, str]]:
     yield f"COUNTA({area})>COUNT({area})", text
     if not cells.optional:
         yield f"COUNTBLANK({area})>0", blank
-    tests = kind.out_of_bounds(f"MIN({area})", f"MAX({area})") + [f"SUM({area}-INT({area}))>0"] * kind.whole
+    tests = kind.out_of_bounds(f"MIN({area})", f"MAX({area})")
+    if kind.whole:
+        tests.append(f"SUM({area}-INT({area}))>0")
     if tests:
         hint = book.words["check_percent"] if kind.is_proportion else ""
         yield f"AND(COUNT({area})>0,OR({','.join(tests)}))", outside + hint

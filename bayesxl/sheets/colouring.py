@@ -42,7 +42,7 @@ def _rules(cells: Cells, area: Area, resolver: Resolver, styles: Styles) -> Iter
     """Of each rule, the end of its opening tag and what is inside it."""
 
     def when(formula: str, look: DifferentialStyle, stop: bool = False) -> str:
-        settings = f'type="expression" dxfId="{styles.conditional(look)}"' + ' stopIfTrue="1"' * stop
+        settings = f'type="expression" dxfId="{styles.conditional(look)}"' + (' stopIfTrue="1"' if stop else "")
         return f"{settings}><formula>{escape(formula, quote=False)}</formula>"
 
     first, place = area.cell(0, 0).address(), Place(area)
@@ -76,5 +76,7 @@ def _colours(ink: str, paper: str = "", bold: bool = False) -> DifferentialStyle
 
 
 def _refused(kind: Kind, cell: str, optional: bool) -> str:
-    tests = kind.out_of_bounds(cell, cell) + [f"{cell}<>INT({cell})"] * kind.whole
+    tests = kind.out_of_bounds(cell, cell)
+    if kind.whole:
+        tests.append(f"{cell}<>INT({cell})")
     return f"IF(ISNUMBER({cell}),OR({','.join(tests) or 'FALSE'}),{f'NOT(ISBLANK({cell}))' if optional else 'TRUE'})"

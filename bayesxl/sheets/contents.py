@@ -33,15 +33,7 @@ def grid_of(page: Page, layout: Layout, styles: Styles) -> Grid:
             values, span = _values(item, area, page), taken.columns // area.columns
             for j in range(area.columns):
                 column = _Column(grid, layout, styles, area, j, look_of(item), number_format)
-                for i in range(area.rows if span > 1 else 0):
-                    column.merge(Area(area.sheet, area.row + i, area.column + j, 1, span), i)
-                if isinstance(item, b.Calc):
-                    column.formulas(item)
-                elif isinstance(item, b.Shown):
-                    column.shown(item)
-                else:
-                    given = [row[j] if j < len(row) else None for row in values]
-                    column.constants(given + [None] * (area.rows - len(given)))
+                column.hold(item, values, span)
     return grid
 
 
@@ -87,8 +79,21 @@ class _Column:
     def merge(self, area: Area, i: int = 0) -> None:
         if area.rows * area.columns > 1:
             self.grid.merged.append(area)
-            for cell in area.cells() if LOOKS[self.look].has_edges else ():
-                self.grid.add(Constants(cell, self._style(i), [None]))
+            if LOOKS[self.look].has_edges:
+                for cell in area.cells():
+                    self.grid.add(Constants(cell, self._style(i), [None]))
+
+    def hold(self, cells: b.Cells, values: Sequence[Sequence[b.Label | None]], span: int) -> None:
+        if span > 1:
+            for i in range(self.block.rows):
+                self.merge(self.block.cell(i, self.j)._replace(columns=span), i)
+        if isinstance(cells, b.Calc):
+            self.formulas(cells)
+        elif isinstance(cells, b.Shown):
+            self.shown(cells)
+        else:
+            given = [row[self.j] if self.j < len(row) else None for row in values]
+            self.constants(given + [None] * (self.block.rows - len(given)))
 
     def constants(self, labels: Sequence[b.Label | None]) -> None:
         plain: list[Value] = [None if isinstance(label, _SENTENCES) else label for label in labels]

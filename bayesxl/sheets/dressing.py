@@ -28,7 +28,9 @@ class Styles:
     def number(self, look: str, number_format: str, column: int, quoted: bool = False) -> int:
         """`quoted` text stays text when it is edited, though it starts as a formula does."""
         # LibreOffice drops a right indent if the cell before has the same font, so neighbours' inks differ by a shade.
-        shade = (column + 2 if column < 3 else column % 3) * (LOOKS[look].align == "right")
+        shade = 0
+        if LOOKS[look].align == "right":
+            shade = column + 2 if column < 3 else column % 3
         key = (look, number_format, shade, quoted)
         if key not in self.numbers:
             fitting = "wrap_text" if number_format in ("General", "@") else "shrink_to_fit"  # never ####

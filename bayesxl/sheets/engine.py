@@ -7,25 +7,16 @@ from pathlib import Path
 from typing import SupportsFloat
 
 import ironcalc
-from openpyxl.utils.cell import range_boundaries
 
 from bayesxl.files.failures import blaming
 from bayesxl.files.package import Parts, pack, unpack
 from bayesxl.kinds import Value
 from bayesxl.sheets.aliases import with_aliases
-from bayesxl.sheets.areas import Area
+from bayesxl.sheets.areas import Area, area_at
 from bayesxl.sheets.blocks import Values
 from bayesxl.sheets.layout import as_rows
 
 ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
-
-
-def area_at(reference: str) -> Area:
-    """The area of an address with its sheet, such as 'My sheet'!$A$1:$B$2."""
-    sheet, _, cells = reference.lstrip("=").rpartition("!")
-    left, top, right, bottom = range_boundaries(cells)
-    sheet = sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet
-    return Area(sheet, top, left, bottom - top + 1, right - left + 1)
 
 
 def _keep_blanks(part: bytes) -> bytes:

@@ -5,13 +5,13 @@ wrapped, and it gives #N/A. The formulas after it stay bare, since the error flo
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from bayesxl.sheets import sentences
 from bayesxl.sheets.areas import REFERENCE, parse
-from bayesxl.sheets.blocks import Block, Book, Calc, Chart, Check, Name, PerCell, Table, Verdict
+from bayesxl.sheets.blocks import Block, Book, Calc, Chart, Check, Name, PerCell, Verdict
 from bayesxl.sheets.syntax import STRING
 
 # These give an error whenever one of their arguments is, or is filled with, errors. So does the test of an IF.
@@ -91,22 +91,6 @@ def guards_for(book: Book, blocks: Sequence[Block], waits_for: Mapping[str, Sequ
         if isinstance(block, Name) and (whole := parse(block.reference[1:-1].partition("]:[")[0])[0]) in carriers:
             carriers[block.name] = carriers[whole]
     return Guards(waits_for, divisors, carriers)
-
-
-def plotted_name(chart: Chart, index: int) -> str:
-    return f"{chart.name}_plotted_{index}"
-
-
-def plotted_copies(blocks: Sequence[Block]) -> Iterator[Block]:
-    """Excel would write #N/A on a bar, so a chart that labels its bars draws from copies that are blank instead."""
-    heights = {cells.name: table.height for table in blocks if isinstance(table, Table) for cells in table.columns}
-
-    def copy(name: str, y: str) -> Table:
-        cells = Calc(name, lambda i, _: f'IFERROR(INDEX([{y}], {i + 1}), "")', named=False)
-        return Table(f"{name}_rows", heights[parse(y)[0]], [cells], header=False)
-
-    for chart in (block for block in blocks if isinstance(block, Chart) and block.value_labels):
-        yield from (copy(plotted_name(chart, index), series.y) for index, series in enumerate(chart.series))
 
 
 def _holds_numbers(calc: Calc) -> bool:

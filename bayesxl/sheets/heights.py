@@ -1,5 +1,6 @@
 """Grows the rows whose text the layout did not see: computed text, such as a teacher's long label, and records."""
 
+from bayesxl.sheets.areas import Area
 from bayesxl.sheets.blocks import Calc
 from bayesxl.sheets.engine import ERRORS, Engine
 from bayesxl.sheets.grid import Grid
@@ -12,19 +13,23 @@ _ALWAYS_FITS = 5  # characters
 
 
 def fit_computed_text(grid: Grid, engine: Engine, lang: Lang) -> None:
-    page = grid.page
-    for area, item in page.items:
-        if not isinstance(item, Calc | Caption):
-            continue
-        look = look_of(item) if isinstance(item, Calc) else item.look
-        rows, columns = (area.rows, item.width) if isinstance(item, Calc) else (1, 1)
-        cells = (area.cell(i, j) for i in range(rows * (look not in _WORKING)) for j in range(columns))
-        for cell in (cell for cell in cells if grid.is_computed(cell.row, cell.column)):
-            [[text]] = engine[cell]
-            if isinstance(text, str) and len(text) > _ALWAYS_FITS and text not in ERRORS:
-                needed = height_of(text, page.width(cell.column, area.columns // columns), LOOKS[look], lang)
-                if needed > page.height(cell.row, area.rows // rows):
-                    page.heights[cell.row] = needed
+    for area, item in grid.page.items:
+        if isinstance(item, Caption):
+            _fit(area, item.look, grid, engine, lang)
+        elif isinstance(item, Calc) and look_of(item) not in _WORKING:
+            span = area.columns // item.width
+            for cell in area._replace(columns=item.width).cells():
+                _fit(cell._replace(columns=span), look_of(item), grid, engine, lang)
+
+
+def _fit(merged: Area, look: str, grid: Grid, engine: Engine, lang: Lang) -> None:
+    if not grid.is_computed(merged.row, merged.column):
+        return
+    page, text = grid.page, engine[merged.cell(0, 0)][0][0]
+    if isinstance(text, str) and len(text) > _ALWAYS_FITS and text not in ERRORS:
+        needed = height_of(text, page.width(merged.column, merged.columns), LOOKS[look], lang)
+        if needed > page.height(merged.row, merged.rows):
+            page.heights[merged.row] = needed
 
 
 def fit_records(page: Page, lang: Lang) -> None:

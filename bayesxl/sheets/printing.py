@@ -13,15 +13,16 @@ from bayesxl.sheets.layout import Page
 _SHORT_SIDE, _LONG_SIDE, _MARGIN, _BOTTOM_MARGIN = 595, 842, 40, 54  # points
 _ROW_NUMBERS, _WIDEST_PORTRAIT = 4, 139  # column units
 _POINTS_PER_COLUMN_UNIT = 5.5  # a little under what programs print, so that a page is never overfilled
-_BARELY_USED, _WELL_USED = 0.25, 0.75  # shares of a page
+_BARELY_USED, _WELL_USED = 0.33, 0.75  # shares of a page
 _MOST_BREAKS = 1000
 
 
 def set_up_printing(worksheet: Worksheet, page: Page, heading_rows: range) -> None:
     """`heading_rows`, if any, are repeated on every later page."""
     width = page.width(1, page.sheet.printed or page.last_column)
+    if page.samples:
+        width += _ROW_NUMBERS
     masked = any(isinstance(item, Calc) and (item.mask or item.may_fail) for _, item in page.items)
-    width += _ROW_NUMBERS * bool(page.samples)
     landscape = width > _WIDEST_PORTRAIT
     across, down = (_LONG_SIDE, _SHORT_SIDE) if landscape else (_SHORT_SIDE, _LONG_SIDE)
     scale = min(1, (across - 2 * _MARGIN) / (width * _POINTS_PER_COLUMN_UNIT))

@@ -14,8 +14,9 @@ from bayesxl.sheets.dressing import Styles
 from bayesxl.sheets.engine import Engine
 from bayesxl.sheets.grid import Grid
 from bayesxl.sheets.heights import fit_computed_text, fit_records
-from bayesxl.sheets.layout import Layout, lay_out
+from bayesxl.sheets.layout import Layout
 from bayesxl.sheets.lint import require_sound
+from bayesxl.sheets.stacking import lay_out
 from bayesxl.sheets.stamp import stamp
 from bayesxl.sheets.values import store_chart_values, stored_values
 from bayesxl.sheets.writer import write_frame

@@ -20,11 +20,11 @@ from bayesxl.sheets.values import as_stored
 
 LARGEST_STORED = 20_000  # characters of a part; compressing a small one takes much of the time, and saves little
 _CELL = re.compile(r'(<c r="(\w+)"(?: s="\d+")?)(?: t="\w+")?(?:/>|>(<f[ >].*?</f>)?.*?</c>)', re.DOTALL)
-Spot = tuple[int, int, int]  # a sheet counted from 0, a row and a column
+_Position = tuple[int, int, int]  # a sheet counted from 0, a row and a column
 
 
 class _Result(NamedTuple):
-    spot: Spot
+    position: _Position
     formula: str  # its XML
 
 
@@ -37,7 +37,7 @@ class Stencil:
         self.layout, parts = layout_of(book), unpack(render(book))
         tabs = [page.tab for page in self.layout.pages]
         cells = [cell for name in blanks for cell in self.layout.areas[name].cells()]
-        self.blanks: list[Spot] = [(tabs.index(cell.sheet), cell.row, cell.column) for cell in cells]
+        self.blanks: list[_Position] = [(tabs.index(cell.sheet), cell.row, cell.column) for cell in cells]
         self.results: list[_Result] = []
         self.pieces = {sheet_part(n): self._cut(n, parts[sheet_part(n)].decode()) for n in range(len(tabs))}
         self.engine = Engine(parts) if self.results else None
@@ -67,25 +67,25 @@ class Stencil:
         if not self.engine:
             return []
         model = self.engine.model
-        for spot, value in zip(self.blanks, values, strict=True):
+        for position, value in zip(self.blanks, values, strict=True):
             if value is None or isinstance(value, str):
-                model.clear_cell_contents(*spot)
+                model.clear_cell_contents(*position)
             else:
-                model.update_cell_with_number(*spot, value)
+                model.update_cell_with_number(*position, value)
         model.evaluate()
-        return [_stored(formula, model.get_cell_value(*spot)) for spot, formula in self.results]
+        return [_stored(formula, model.get_cell_value(*position)) for position, formula in self.results]
 
     def _cut(self, sheet: int, xml: str) -> tuple[list[str], list[int]]:
         """The texts between the gaps, and the number of each gap: first come the blanks, then the results."""
-        blanks = {spot: number for number, spot in enumerate(self.blanks)}
+        blanks = {position: number for number, position in enumerate(self.blanks)}
         texts: list[str] = []
         gaps, start = [], 0
         for cell in _CELL.finditer(xml):
             row, column = coordinate_to_tuple(cell[2])
-            spot = (sheet, row, column)
-            if cell[3] or spot in blanks:
-                gaps.append(blanks.get(spot, len(blanks) + len(self.results)))
-                self.results += [_Result(spot, cell[3])] if cell[3] else []
+            position = (sheet, row, column)
+            if cell[3] or position in blanks:
+                gaps.append(blanks.get(position, len(blanks) + len(self.results)))
+                self.results += [_Result(position, cell[3])] if cell[3] else []
                 texts.append(("</c>" if texts else "") + xml[start : cell.end(1)])
                 start = cell.end()
         return [*texts, ("</c>" if texts else "") + xml[start:]], gaps

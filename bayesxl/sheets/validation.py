@@ -19,7 +19,8 @@ def add_validation(worksheet: Worksheet, cells: Input, area: Area, resolver: Res
     message = words["validation_choice"]
     if kind:
         message = Template(words["validation_kind"]).substitute(kind=kind.description[resolver.book.lang])
-        message += words["check_percent"] * kind.is_proportion
+        if kind.is_proportion:
+            message += words["check_percent"]
 
     def add(where: str, **rule: str) -> None:
         settings = {"errorTitle": words["validation_title"], "error": message, "showErrorMessage": cells.only_choices}
