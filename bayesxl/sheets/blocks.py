@@ -266,6 +266,7 @@ class Diagram:
     nodes: Sequence[Box]
     arrows: Sequence[tuple[int, int]]
     rows: int = 8
+    node_width: float = 110  # pixels
 
 
 @dataclass(frozen=True)

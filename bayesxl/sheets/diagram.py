@@ -14,7 +14,7 @@ from bayesxl.sheets.syntax import writable
 from bayesxl.text import language_of
 
 _PIXEL = 9525  # DrawingML's units in a pixel
-_NODE_WIDTH, _NODE_HEIGHT = 110, 36  # pixels
+_NODE_HEIGHT = 36
 _NAMESPACES = (
     'xmlns="http://schemas.openxmlformats.org/drawingml/2006/spreadsheetDrawing" '
     'xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main"'
@@ -27,7 +27,7 @@ def draw_diagram(diagram: Diagram, area: Area, page: Page, book: Book) -> str:
     size = Point(
         page.width(area.column, area.columns) * style.PIXELS_PER_CHARACTER, page.height(area.row, area.rows) / 0.75
     )
-    box = Point(_NODE_WIDTH, _NODE_HEIGHT)
+    box = Point(diagram.node_width, _NODE_HEIGHT)
     room = size - box
     centres = [Point(node.x * room.real, node.y * room.imag) + box / 2 for node in diagram.nodes]
     shapes = [_shape(0, size, "rect", "<a:noFill/><a:ln><a:noFill/></a:ln>")]  # keeps the group at full size
