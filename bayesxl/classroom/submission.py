@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import cache
 from pathlib import Path
 
+from bayesxl.classroom.calculating import calculated
 from bayesxl.classroom.key import Key
 from bayesxl.classroom.returned import OpenDocument, Spot, Typed, Workbook
 from bayesxl.course.guarded import guarded
@@ -16,9 +17,7 @@ from bayesxl.files.archive import Package, open_zip
 from bayesxl.files.failures import blaming
 from bayesxl.files.package import parse
 from bayesxl.files.sizes import MEGABYTE
-from bayesxl.kinds import Value
 from bayesxl.sheets.areas import Area, area_at
-from bayesxl.sheets.engine import Engine
 from bayesxl.sheets.syntax import STRING
 from bayesxl.sheets.writer import FIXED_TIME
 from bayesxl.tables import as_text
@@ -107,14 +106,9 @@ def _reads_cells(formula: str) -> bool:
 def _calculate(path: Path, groups: Sequence[dict[Spot, Typed]]) -> None:
     """Fills in the formulas that have no stored value, and the blanks, which an array formula may cover."""
     pending = [(cells, spot) for cells in groups for spot, value in cells.items() if value in (UNCALCULATED, None)]
-    found = guarded(MOST_SECONDS, _calculated, path.read_bytes(), ["!".join(spot) for _, spot in pending]) or ()
+    found = guarded(MOST_SECONDS, calculated, path.read_bytes(), ["!".join(spot) for _, spot in pending]) or ()
     for (cells, spot), value in zip(pending, found, strict=False):
         cells[spot] = as_text(value) if isinstance(value, bool) else value
-
-
-def _calculated(workbook: bytes, cells: Sequence[str]) -> list[Value]:
-    engine = Engine(workbook).recalculate()
-    return [engine[area_at(cell)][0][0] for cell in cells]
 
 
 @cache

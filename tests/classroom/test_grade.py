@@ -147,6 +147,20 @@ def test_a_formula_that_hangs_or_crashes_the_engine_stops_nobody_else(course, mo
     assert found == [("5", "uncalculated"), ("5", "uncalculated"), ("6", "ok")]
 
 
+def test_ironcalcs_faults_cost_a_student_nothing(course):
+    course.assign("defects")
+    formulas = {
+        "sensitivity": "=EXP(-(LN(1 + false_negatives / true_positives)^1 / 1)) * EXP(-(2^2 / 2)) * EXP(2)",
+        "false_positive_rate": "=100*(1-true_negatives/(false_positives+true_negatives))%",
+        "posterior_positive": "=true_positives/SUMPRODUCT(ABS(true_positives:true_negatives),{1;0;1;0})",
+    }
+    course.hand_in("1.xlsx", with_formulas(course.answered("001"), **formulas))
+    course.hand_in("2.xlsx", with_formulas(course.answered("002"), prior="=PRODUCT(1/true_positives:true_negatives)"))
+    course.hand_in("3.xlsx", with_formulas(course.answered("003"), prior="=1/0"))
+    found = [(row["score"], row["status"]) for row in course.marks().values()]
+    assert found == [("6", "ok"), ("5", "uncalculated"), ("5", "ok")]
+
+
 def test_an_array_formula_fills_its_cells_and_links_are_not_followed(course):
     course.assign("diseases")
     array = "{" + ";".join(map(repr, right_answers(course.student("001")))) + "}"

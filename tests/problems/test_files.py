@@ -108,9 +108,17 @@ def test_other_textbook_problems(course):
     assert {row["score"] for row in course.marks().values()} == {"19"}
 
 
-def test_a_minus_keeps_its_brackets_in_the_stored_values(farms):
-    book = worked(farms("[eggs] * [cracked]", "EXP(-(([cracked] * 50)^2 / 2)) + -([cracked] * 100 / 2)^2"))
-    assert book["expected"] == [[pytest.approx(math.exp(-2) + 4)]]  # Excel negates before it raises to a power
+@pytest.mark.parametrize(
+    ("formula", "value"),
+    [
+        ("EXP(-(([cracked] * 50)^2 / 2)) + -([cracked] * 100 / 2)^2", math.exp(-2) + 4),  # Excel negates first
+        ("(-([cracked] * 100))^2", 16),
+        ("([cracked] + 1)%", 0.0104),
+        ("[cracked] * (1 + (([eggs] < 1) = (([eggs] < 2))))", 0.08),
+    ],
+)
+def test_brackets_are_kept_in_the_stored_values(farms, formula, value):
+    assert worked(farms("[eggs] * [cracked]", formula))["expected"] == [[pytest.approx(value)]]
 
 
 def test_a_row_of_inputs_and_a_divisor_named_like_a_check(tmp_path):
@@ -246,8 +254,6 @@ FORMULA_FAULTS = {
     "[joint(3)]": "lies outside its cells",
     "[joint(0, 0)]": "needs 1 indexes",
     "COUNT([joint] * 2)": "COUNT cannot work through the cells of [joint]",
-    "([eggs] - 1)%": "IronCalc misreads brackets",
-    "1 * (([eggs] > 1) = ([eggs] > 2))": "IronCalc misreads brackets",
     "1 / 0": "gives the error #DIV/0!",
     "LN(1, 2)": "too few or too many arguments",
     "(" * 40 + "1" + ")" * 40: "nested over 30 deep",

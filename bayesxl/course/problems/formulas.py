@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from openpyxl.formula.tokenizer import Token, Tokenizer, TokenizerError
 from openpyxl.utils.formulas import FORMULAE
 
+from bayesxl.course.problems.brackets import with_kept_brackets
 from bayesxl.course.problems.record import Formula
 from bayesxl.errors import BayesError
 from bayesxl.sheets.areas import REFERENCE, parse
@@ -40,7 +41,6 @@ SUMX2PY2 SUMXMY2 T.TEST TRIMMEAN VAR VAR.P VAR.S VARP Z.TEST"""
 _GIVE_ARRAYS = "ABS EXP FACT IF INT LN LOG10 MINVERSE MMULT POWER SIGN SQRT TRANSPOSE"
 _TYPED_SIGNS = str.maketrans("×÷−“”", '*/-""')
 _REFERENCE = re.compile(rf"{STRING}|\[({REFERENCE})\]")
-_COMPARISONS = {"=", "<>", "<", ">", "<=", ">="}
 _OPERATORS = (Token.OP_IN, Token.OP_PRE, Token.OP_POST)
 
 
@@ -89,7 +89,7 @@ def _tokens(typed: object) -> list[Token]:
             "`{formula}` is not a formula that Excel can read. Check its brackets, write * for every product, and put commas between arguments.",
             formula=text[:80],
         )
-    return _with_kept_brackets(tokens)
+    return with_kept_brackets(tokens)
 
 
 def _is_well_formed(tokens: Sequence[Token]) -> bool:
@@ -114,33 +114,6 @@ def _is_well_formed(tokens: Sequence[Token]) -> bool:
             raise BayesError("brackets are nested over {most} deep.", most=DEEPEST_NESTING)
         after_value = closes or token.type in (Token.OPERAND, Token.OP_POST)
     return after_value and not opened
-
-
-def _with_kept_brackets(tokens: Sequence[Token]) -> list[Token]:
-    """IronCalc loses some brackets as it loads a workbook, and would store a wrong value.
-
-    So -(a^2 / 2) is written (0-(a^2 / 2)). The rare (a + b)% and (a < b) = (c < d) are refused.
-    """
-    opened: list[int] = []
-    comparing: set[int] = set()
-    kept = [[token] for token in tokens]
-    for index, token in enumerate(tokens):
-        if token.subtype == Token.OPEN:
-            opened.append(index)
-        elif token.value in _COMPARISONS:
-            comparing.update(opened[-1:])
-        elif token.subtype == Token.CLOSE and tokens[first := opened.pop()].type == Token.PAREN:
-            around = {near.value for near in [*tokens[first - 1 : first], *tokens[index + 1 : index + 2]]}
-            if "%" in around or (first in comparing and around & _COMPARISONS):
-                raise BayesError(
-                    "IronCalc misreads brackets here. Write (…)/100 for (…)%, and 1*(a<b) to compare a comparison."
-                )
-            negated = first > 0 and (tokens[first - 1].type, tokens[first - 1].value) == (Token.OP_PRE, "-")
-            nearby = {near.value for near in tokens[max(first - 2, 0) : index + 2]}
-            if negated and (first in comparing or nearby & {"^", "/", "&"}):
-                kept[first - 1] = Tokenizer("=(0-").items
-                kept[index].append(token)
-    return [token for run in kept for token in run]
 
 
 def _translate(tokens: Sequence[Token], own: Axes, axes: Mapping[str, Axes], condition: bool) -> tuple[str, bool]:
