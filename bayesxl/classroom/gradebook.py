@@ -30,8 +30,9 @@ _NOT_TO_REPLACE = ("EX", "N/A")  # Canvas: excused, and not assigned
 class Gradebook:
     people: ClassList
     column: int
-    maximum: float | None  # None if the file states none
+    maximum: float | None  # None for a column of plain points, which has none
     decimal: str
+    passed_over: Mapping[int, float | None]  # with their maxima, the columns that lost to this one by being filled
 
     @property
     def heading(self) -> str:
@@ -45,16 +46,27 @@ def read_gradebook(path: Path, column: str | None = None, out_of: float | None =
         raise BayesError("this is not a gradebook: it lists no students by id or name.").at(path)
     maxima = _stated_maxima(people)
     with naming(path):
-        chosen = _named_column(table, column) if column else _only_column(people, maxima)
-    decimal = decimal_shown([*maxima.values(), *_cells(table, chosen)]) or POINT
-    if table.find("Scale", "評価尺度") is not None and chosen not in maxima and out_of is None:
-        raise BayesError("this assignment is graded on a scale, not in points.").at(path)
-    stated = read_number(maxima.get(chosen, ""), decimal)
-    if chosen in maxima and not (out_of or stated):
-        raise BayesError(
-            'the maximum for "{heading}" is not a number above 0. Give it with --out-of.', heading=table.header[chosen]
-        ).at(path)
-    return Gradebook(people, chosen, out_of or stated or None, decimal if table.separator else POINT)
+        candidates = [_named_column(table, column)] if column else _score_columns(table, maxima)
+        chosen = _only_column(people, candidates)
+        decimal = decimal_shown([*maxima.values(), *_cells(table, chosen)]) or POINT
+        stated = {n: read_number(typed, decimal) for n, typed in maxima.items()}
+        maximum = _maximum(table, chosen, stated, out_of)
+    passed_over = {n: stated.get(n, maximum) for n in candidates if n != chosen}
+    return Gradebook(people, chosen, maximum, decimal if table.separator else POINT, passed_over)
+
+
+def _maximum(table: DataTable, column: int, stated: Mapping[int, float | None], out_of: float | None) -> float | None:
+    """An LMS's item has a maximum, stated or not. A bare score of 6 in an item out of 100 would be a wrong grade."""
+    heading, own = table.header[column], stated.get(column) or 0
+    if table.find("Scale", "評価尺度") is not None and column not in stated and not out_of:
+        raise BayesError("this assignment is graded on a scale, not in points.")
+    if own > 0 and out_of not in (None, own):
+        raise BayesError('"{heading}" is out of {most:g} here. Leave out --out-of.', heading=heading, most=own)
+    if own > 0 or out_of:
+        return out_of or own
+    if column in stated or column != table.find(*_GRADE):
+        raise BayesError('this does not state the maximum for "{heading}". Give it with --out-of.', heading=heading)
+    return None
 
 
 def write_gradebook(path: Path, book: Gradebook, results: Sequence[Result], max_score: float) -> int:
@@ -63,36 +75,60 @@ def write_gradebook(path: Path, book: Gradebook, results: Sequence[Result], max_
     matched, cells = match_rows(people, results), _cells(table, book.column)
     if not matched:
         raise BayesError("none of these students is in the key, by id or by name.").at(table.path)
+    shares = {index: one.score / max_score for index, one in sorted(matched.items()) if one.score is not None}
+    for column, maximum in book.passed_over.items():
+        if _holds(_cells(table, column), shares, maximum or max_score):  # marked before, and the empty one is another's
+            raise _which_column(table, sorted([column, book.column])).at(table.path)
     changeable = table.column(*_CHANGEABLE) if table.find(*_CHANGEABLE) is not None else [""] * len(table)
     numerals, locked, replaced = {}, [], []
-    for index, result in sorted(matched.items()):
-        if result.score is None:
+    for index, share in shares.items():
+        if cells[index].upper() in _NOT_TO_REPLACE or fold(changeable[index]) in ("no", "いいえ"):
+            locked.append(matched[index])
             continue
-        if cells[index] in _NOT_TO_REPLACE or fold(changeable[index]) in ("no", "いいえ"):
-            locked.append(result)
-            continue
-        scaled = Decimal(f"{result.score / max_score * (book.maximum or max_score):.12g}")
-        numeral = f"{float(scaled.quantize(Decimal('0.01'), ROUND_HALF_UP)):.12g}"
-        numerals[table.row_numbers[index]] = numeral.replace(POINT, book.decimal)
-        if read_number(cells[index], book.decimal) not in (None, float(numeral)):
-            replaced.append(result)
+        points = _points(share, book.maximum or max_score)
+        numerals[table.row_numbers[index]] = f"{points:.12g}".replace(POINT, book.decimal)
+        if read_number(cells[index], book.decimal) not in (None, points):
+            replaced.append(matched[index])
     write_amended(path, table, book.column, numerals)
-    found = {result.id for result in matched.values()}
-    unknown = [person for person in people.students if person.index not in matched]
-    remarks = {
-        Text("not found here, so their scores were not written"): [
-            _who(result) for result in results if result.id not in found
-        ],
-        Text("not matched with a student of the key"): [
-            person.name or next(filter(None, person.ids.values())) for person in unknown
-        ],
-        Text("locked or excused, and left as they were"): list(map(_who, locked)),
-        Text("an earlier score was replaced"): list(map(_who, replaced)),
-    }
-    for remark, names in remarks.items():
-        if names:
-            notify(Text("{place}: {cause}", place=remark, cause=row_list(names, _MOST_NAMED)), table.path)
+    _tell_of_the_rest(people, results, matched, locked, replaced)
     return len(numerals)
+
+
+def _points(share: float, maximum: float) -> float:
+    return float(Decimal(f"{share * maximum:.12g}").quantize(Decimal("0.01"), ROUND_HALF_UP))
+
+
+def _holds(cells: Sequence[str], shares: Mapping[int, float], maximum: float) -> bool:
+    """Whether most of the numbers in a column are these scores already."""
+    decimal = decimal_shown(cells) or POINT
+    numbers = {index: read_number(cells[index], decimal) for index in shares}
+    same = [number == _points(shares[index], maximum) for index, number in numbers.items() if number is not None]
+    return sum(same) > len(same) / 2
+
+
+def _tell_of_the_rest(
+    people: ClassList,
+    results: Sequence[Result],
+    matched: Mapping[int, Result],
+    locked: Sequence[Result],
+    replaced: Sequence[Result],
+) -> None:
+    found = {result.id for result in matched.values()}
+    absent = [_who(result) for result in results if result.id not in found]
+    unknown = [
+        person.name or next(filter(None, person.ids.values()))
+        for person in people.students
+        if person.index not in matched
+    ]
+    remarks = [
+        (Text("not found here, so their scores were not written"), absent),
+        (Text("not matched with a student of the key"), unknown),
+        (Text("locked or excused, and left as they were"), list(map(_who, locked))),
+        (Text("an earlier score was replaced"), list(map(_who, replaced))),
+    ]
+    for remark, names in remarks:
+        if names:
+            notify(Text("{place}: {cause}", place=remark, cause=row_list(names, _MOST_NAMED)), people.table.path)
 
 
 def _who(result: Result) -> str:
@@ -134,21 +170,23 @@ def _named_column(table: DataTable, name: str) -> int:
     return found[0]
 
 
-def _only_column(people: ClassList, maxima: Mapping[int, str]) -> int:
-    """The one column for scores or, of several, the one that has none yet."""
-    table = people.table
-    found = sorted({*maxima, *(n for n, heading in enumerate(table.header) if _MOODLE_ITEM.fullmatch(heading))})
-    if not found and (grade := table.find(*_GRADE)) is not None:
-        return grade
+def _score_columns(table: DataTable, maxima: Mapping[int, str]) -> list[int]:
+    items = {*maxima, *(n for n, heading in enumerate(table.header) if _MOODLE_ITEM.fullmatch(heading))}
+    plain = table.find(*_GRADE)
+    return sorted(items) if items or plain is None else [plain]
+
+
+def _only_column(people: ClassList, candidates: Sequence[int]) -> int:
+    """The one candidate or, of several, the one that has no scores yet."""
 
     def is_unused(column: int) -> bool:
-        cells = _cells(table, column)
+        cells = _cells(people.table, column)
         own = (cells[person.index] for person in people.students)
-        return all(is_missing(cell, among_numbers=True) or cell in _NOT_TO_REPLACE for cell in own)
+        return all(is_missing(cell, among_numbers=True) or cell.upper() in _NOT_TO_REPLACE for cell in own)
 
-    unused = found if len(found) == 1 else list(filter(is_unused, found))
+    unused = candidates if len(candidates) == 1 else list(filter(is_unused, candidates))
     if len(unused) != 1:
-        raise _which_column(table, found)
+        raise _which_column(people.table, candidates)
     return unused[0]
 
 

@@ -44,6 +44,11 @@ class Mark:
         return total(answer.earned for answer in self.all_answers) if self.answers else None
 
     @property
+    def settled_score(self) -> float | None:
+        """None while a formula waits to be calculated, since the score may yet rise."""
+        return None if "uncalculated" in self.troubles else self.score
+
+    @property
     def attempted(self) -> bool:
         return any(answer.verdict != "unanswered" for answer in self.all_answers)
 

@@ -214,15 +214,13 @@ def _upload(out: Path, book: "Gradebook", marks: "Marks") -> None:
     from bayesxl.classroom.gradebook import write_gradebook
     from bayesxl.classroom.matching import Result
 
-    results = [Result(mark.student.id, mark.student.name, mark.score, mark.file) for mark in marks.marks]
+    results = [Result(mark.student.id, mark.student.name, mark.settled_score, mark.file) for mark in marks.marks]
     count, most = write_gradebook(out, book, results, marks.key.max_score), book.maximum or marks.key.max_score
     troubled = [mark for mark in marks.marks if mark.troubles.keys() - {"missing", "blank"}]
     notes = [f"{mark.student.id} {mark.student.name}: {' '.join(mark.troubles.values())}" for mark in troubled]
     if more := _list(notes):
         say("{more} more students have notes. To read them all, run this without --gradebook.", more=more, err=True)
     say('Scores in "{heading}": {count} written, out of {most:g}.', heading=book.heading, count=count, most=most)
-    if not book.maximum:
-        say("The gradebook states no maximum. If it is not {most:g}, give it with --out-of.", most=most, err=True)
 
 
 @app.command(help=Text("Write the exercises as a Moodle question bank.\n\nImport the file in Moodle XML format."))

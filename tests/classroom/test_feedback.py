@@ -118,10 +118,12 @@ def test_it_replaces_no_submission_and_nothing_else_unasked(course):
 def test_scores_go_into_the_gradebook_and_notes_to_the_teacher(course):
     course.assign("defects", ids=["S01", "S02", "S03"])
     course.hand_in("a.xlsx", course.answered("S01", [*right_answers(course.student("S01"))[:3], "no idea"]))
+    course.hand_in("b.xlsx", with_formulas(course.answered("S02"), prior="=NO.SUCH.FUNCTION(1)"))
     path = exports.saved(course.folder / "returned", exports.CANVAS)
     outcome = course.grade("upload.csv", "--gradebook", path)
     assert read_table(course.folder / "upload.csv").column("Bayes (32)")[2:] == ["25", "", ""]
     assert '"Bayes (32)": 1 written, out of 50' in outcome.out
     assert "not written: S03" in outcome.err and "S01 Name S01: These answers" in outcome.err
+    assert "S02 Name S02: Formulas with no saved result" in outcome.err
     assert "also an input" in course.grade("returned/export.csv", "--gradebook", path).err
     assert "go with --gradebook" in course.grade("upload.csv", "--out-of", 10).err

@@ -29,7 +29,7 @@ def scores(folder, rows, results):
     [
         ("MOODLE_WORKSHEET", {',,50.00,Yes,-,"': ',50,50.00,Yes,-,"', ",,50.00,Yes,-,=": ",33.33,50.00,Yes,-,="}),
         ("MOODLE_WORKSHEET_JA", {"1@example.org,提出,": "1@example.org,提出,50", "提出,,": "提出,33.33,"}),
-        ("MOODLE_GRADEBOOK", {"7.00,-": "7.00,6", "org,-,-": "org,-,4"}),
+        ("MOODLE_GRADEBOOK", {"7.00,-": "7.00,50", "org,-,-": "org,-,33.33"}),
         ("CANVAS", {"9.00,,": "9.00,50,", "relm,A,,": "relm,A,,33.33"}),
         ("GOOGLE", {"org,9,": "org,9,50", "org,,": "org,,33.33"}),
         ("BLACKBOARD", {'01"\t""\t""': '01"\t""\t"50"', '02"\t""\t""': '02"\t""\t"33.33"'}),
@@ -42,7 +42,8 @@ def test_only_the_scores_change(tmp_path, export, changes, encoding):
         expected = expected.replace(before, after)
     if encoding == "utf-16":  # which adds its own mark
         text, expected = text.lstrip("\ufeff"), expected.lstrip("\ufeff")
-    assert filled(saved(tmp_path, text, encoding)).read_bytes() == expected.encode(encoding)
+    options = {"out_of": 50} if export == "MOODLE_GRADEBOOK" else {}
+    assert filled(saved(tmp_path, text, encoding), **options).read_bytes() == expected.encode(encoding)
 
 
 def test_rows_of_dates_and_points_may_be_in_any_language(tmp_path):
@@ -68,7 +69,7 @@ def test_manabas_workbook_stays_a_workbook(tmp_path):
 
 def test_a_workbook_may_become_the_csv_file_that_moodle_imports(tmp_path):
     rows = [["ID number", "Assignment: Bayes (Real)", "Course total (Real)"], ["S02", "-", "-"]]
-    assert filled(saved(tmp_path, rows)).read_text("utf-8-sig").splitlines()[1] == "S02,4,-"
+    assert filled(saved(tmp_path, rows), out_of=6).read_text("utf-8-sig").splitlines()[1] == "S02,4,-"
 
 
 def test_says_whom_it_could_not_match_or_change(tmp_path, caplog):
@@ -100,12 +101,23 @@ def test_a_doubt_about_the_column_is_asked(tmp_path):
     assert read_gradebook(path, "Bayes").maximum == 50
 
 
+def test_a_maximum_is_neither_guessed_nor_overruled(tmp_path):
+    assert read_gradebook(saved(tmp_path, exports.MANABA)).maximum is None  # its column is of plain points
+    with pytest.raises(BayesError, match="--out-of"):
+        read_gradebook(saved(tmp_path, "ID,Name,Bewertung,Bestwertung\nS01,Nia Oak,,20\n"), "Bewertung")
+    assert read_gradebook(path := saved(tmp_path, exports.CANVAS), out_of=50).maximum == 50
+    with pytest.raises(BayesError, match="is out of 50 here"):
+        read_gradebook(path, out_of=100)
+
+
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
         ("Identifier,Full name,Grade,Scale\nParticipant 1,Nia Oak,,Pass\n", "on a scale"),
         ("ID,Name,Grade\nX1,Kim Yew,\n", "none of these students"),
         (exports.CANVAS.replace("50.00", "").replace("9.00", "8"), r'maximum for "Bayes \(32\)"'),
+        (exports.MOODLE_GRADEBOOK, r'maximum for "Assignment: Bayes \(Real\)". Give it with --out-of'),
+        (exports.CANVAS.replace("9.00", "10"), r"--column .*: Essay \(31\), Bayes \(32\)"),  # marked before, as Essay
         ("a,b\n1,2\n", "not a gradebook"),
     ],
 )
