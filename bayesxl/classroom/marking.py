@@ -12,7 +12,6 @@ from bayesxl.classroom.copying import flag_copying
 from bayesxl.classroom.judging import RIGHT
 from bayesxl.classroom.key import Key, Outline
 from bayesxl.classroom.marks import Mark, Marks, Progress
-from bayesxl.classroom.older_keys import with_problems
 from bayesxl.classroom.submission import REPORT, Reader
 from bayesxl.classroom.wording import Words
 from bayesxl.errors import BayesError, FileError, TooLarge
@@ -25,7 +24,11 @@ _NO_SUBMISSION = re.compile(r"\.|~\$|(?:__MACOSX|Thumbs\.db|desktop\.ini|key\.js
 
 def grade(folder: Path, key: Key, lang: Lang, progress: Progress = iter, own: Collection[Path] = ()) -> Marks:
     """`own` are files of the teacher's, such as a gradebook, that may lie in the folder."""
-    key, words = with_problems(key), Words(lang)
+    if not all(outline.problem for outline in key.outlines):
+        from bayesxl.classroom.older_keys import with_problems  # which loads the course
+
+        key = with_problems(key)
+    words = Words(lang)
     students, reader = {student.code: student for student in key.students}, Reader(key)
     copies, strays, foreign = [], {}, 0
     passed_over = {path.resolve() for path in own if path.exists()}

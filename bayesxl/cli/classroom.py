@@ -9,6 +9,7 @@ import click
 
 from bayesxl.cli.shell import PATH, app, encoding_option, force_option, language, option, progress, say
 from bayesxl.errors import BayesError
+from bayesxl.files.writing import check_output, write_bytes
 from bayesxl.text import Lang, Text
 
 if TYPE_CHECKING:
@@ -24,6 +25,12 @@ _seed = option(
     "--seed",
     help=Text("Any word or number; the same one gives the same problems. Without it, nobody can predict them."),
 )
+
+
+def _warm_up() -> None:
+    from bayesxl.course.guarded import warm_up
+
+    warm_up()
 
 
 @app.command(
@@ -62,9 +69,7 @@ def assign(
     practice: bool,
     seed: str | None,
 ) -> None:
-    from bayesxl.course.guarded import warm_up
-
-    warm_up()
+    _warm_up()
     from bayesxl.classroom import assigning
     from bayesxl.tables.remarks import row_list
 
@@ -168,16 +173,20 @@ def grade(
     out_of: float | None,
     force: bool,
 ) -> None:
+    _warm_up()
     from bayesxl.classroom import handing_back, marking, reports
-    from bayesxl.classroom.gradebook import read_gradebook
     from bayesxl.classroom.key import read_key
-    from bayesxl.files.writing import check_output
-    from bayesxl.tables.amending import suffixes_for
 
-    if not gradebook and (column or out_of):
+    book, suffixes = None, [".xlsx", ".csv"]
+    if gradebook:
+        from bayesxl.classroom.gradebook import read_gradebook
+        from bayesxl.tables.amending import suffixes_for
+
+        book = read_gradebook(gradebook, column, out_of)
+        suffixes = suffixes_for(book.people.table)
+    elif column or out_of:
         raise BayesError("--column and --out-of go with --gradebook.")
-    book = read_gradebook(gradebook, column, out_of) if gradebook else None
-    check_output(out, suffixes_for(book.people.table) if book else (".xlsx", ".csv"), force, [gradebook, key])
+    check_output(out, suffixes, force, [gradebook, key])
     issued = read_key(key)
     own = [path for path in (gradebook, feedback, out if out.suffix.lower() == ".csv" else None) if path]
     marks = marking.grade(folder, issued, lang or issued.lang, progress, own)
@@ -238,9 +247,9 @@ def _upload(out: Path, book: "Gradebook", marks: "Marks") -> None:
 @force_option
 @click.pass_obj
 def quiz(lang: Lang | None, lessons: Sequence[str], variants: int, out: Path, seed: str | None, force: bool) -> None:
+    _warm_up()
     from bayesxl.classroom.quiz import quiz
     from bayesxl.classroom.topics import load_topics
-    from bayesxl.files.writing import check_output, write_bytes
 
     check_output(out, [".xml"], force)
     topics = load_topics(lessons, lang, language())

@@ -5,95 +5,101 @@ value and writes the same cells.
 """
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import openpyxl
-import xlsxwriter
+from openpyxl.cell import Cell
 
 from bayesxl.classroom.assigning import assign
 from bayesxl.classroom.key import Key
 from bayesxl.course import bank
 from bayesxl.course.lessons import lesson_names
 from bayesxl.tables import write_csv
-from benchmarks.harness import Command, Job, Setting
+from benchmarks import class_peers
+from benchmarks.harness import Command, Job, Sampled, Setting
 
-LESSON = "defects"
-
-
-def xlsxwriter_job(model: Path, key: Key, folder: Path) -> Any:
-    """Writes the model's cells, merges, sizes and names for each student, and then the key's table."""
-    book = openpyxl.load_workbook(model)
-    sheet, outline = book.active, key.outlines[0]
-    merged = {(m.min_row - 1, m.min_col - 1): (m.max_row - 1, m.max_col - 1) for m in sheet.merged_cells.ranges}
-    cells = [cell for row in sheet.iter_rows() for cell in row if cell.has_style and type(cell).__name__ == "Cell"]
-    looks = {cell.style_id: look_of(cell) for cell in cells}
-    cells = [(cell.row - 1, cell.column - 1, cell.value, cell.style_id) for cell in cells]
-    given = [(cell.row - 1, cell.column - 1) for block in outline.given for cell in block.area.cells()]
-    heights = {row - 1: size.height for row, size in sheet.row_dimensions.items() if size.height}
-    names = {name: f"={defined.attr_text}" for name, defined in book.defined_names.items()}
-
-    def write() -> None:
-        folder.mkdir(exist_ok=True)
-        for student in key.students:
-            own = dict(zip(given, student.variants[0].given, strict=True))
-            with xlsxwriter.Workbook(folder / student.file, {"in_memory": True}) as out:
-                page, formats = out.add_worksheet(sheet.title), {n: out.add_format(look) for n, look in looks.items()}
-                for row, column, value, style in cells:
-                    if (row, column) in merged:
-                        page.merge_range(row, column, *merged[row, column], value, formats[style])
-                    else:
-                        page.write(row, column, own.get((row, column), value), formats[style])
-                for row, height in heights.items():
-                    page.set_row(row, height)
-                for name, reference in names.items():
-                    out.define_name(name, reference)
-                out.set_custom_property("code", student.code)
-        with xlsxwriter.Workbook(folder / "key.xlsx", {"in_memory": True}) as out:
-            page = out.add_worksheet()
-            for row, student in enumerate(key.students):
-                problem = student.variants[0]
-                page.write_row(row, 0, [student.id, student.name, student.file, *problem.answers, *problem.given])
-
-    return write
+LESSON, ONE_CLASS, MOST_FOR_A_PEER = "defects", 40, 1000
 
 
-def look_of(cell: Any) -> dict[str, Any]:
-    fill = {"bg_color": f"#{cell.fill.fgColor.rgb[2:]}"} if cell.fill.fill_type else {}
-    font = {"font_name": cell.font.name, "font_size": cell.font.sz, "bold": cell.font.b}
-    edge = {"border": int(bool(cell.border.left and cell.border.left.style))}
-    return (
-        fill | font | edge | {"num_format": cell.number_format, "align": cell.alignment.horizontal, "text_wrap": True}
+def class_sizes(setting: Setting) -> list[int]:
+    return [ONE_CLASS, 1000] if setting.scale == 1 else [1000 * setting.scale]
+
+
+def roster_of(students: int, folder: Path) -> Path:
+    write_csv(
+        path := folder / f"{students}.csv",
+        ["Student ID", "Name"],
+        ([f"{n:06}", f"Student {n}"] for n in range(students)),
+    )
+    return path
+
+
+def as_peers(name: str, job: Callable[[], object], students: int) -> dict[str, Callable[[], object]]:
+    """`job` is for the first MOST_FOR_A_PEER students. Only in one class does the peer's own start matter."""
+    if students > MOST_FOR_A_PEER:
+        return {f"{name}, from {MOST_FOR_A_PEER:,} students": Sampled(job, students / MOST_FOR_A_PEER)}
+    if students > ONE_CLASS:
+        return {name: job}
+    return {f"{name}, as a new process": class_peers.in_new_process(job), f"{name}, already loaded": job}
+
+
+def model_of(path: Path, key: Key) -> class_peers.Model:
+    book = openpyxl.load_workbook(path)
+    sheet = book.active
+    cells = [cell for row in sheet.iter_rows() for cell in row if cell.has_style and isinstance(cell, Cell)]
+    return class_peers.Model(
+        sheet.title,
+        [(cell.row - 1, cell.column - 1, cell.value, cell.style_id) for cell in cells],
+        {cell.style_id: look_of(cell) for cell in cells},
+        {(m.min_row - 1, m.min_col - 1): (m.max_row - 1, m.max_col - 1) for m in sheet.merged_cells.ranges},
+        {row - 1: size.height for row, size in sheet.row_dimensions.items() if size.height},
+        {name: f"={defined.attr_text}" for name, defined in book.defined_names.items()},
+        [(cell.row - 1, cell.column - 1) for block in key.outlines[0].given for cell in block.area.cells()],
     )
 
 
+def look_of(cell: Cell) -> dict[str, object]:
+    fill = {"bg_color": f"#{cell.fill.fgColor.rgb[2:]}"} if cell.fill.fill_type else {}
+    font = {"font_name": cell.font.name, "font_size": cell.font.sz, "bold": cell.font.b}
+    edge = {"border": int(bool(cell.border.left and cell.border.left.style))}
+    text = {"num_format": cell.number_format, "align": cell.alignment.horizontal, "text_wrap": True}
+    return fill | font | edge | text
+
+
+def assigning(*arguments: object, students: int, setting: Setting) -> Command:
+    out = setting.folder / "out"
+    options = ("--roster", roster_of(students, setting.folder), "--out", out, "--seed", setting.seed)
+    return Command(("assign", *arguments, *options), partial(shutil.rmtree, out, ignore_errors=True))
+
+
+def beside_xlsxwriter(lesson: str, students: int, setting: Setting) -> Job:
+    issued = setting.folder / f"{lesson}-{students}"
+    key = assign(
+        [lesson], roster_of(min(students, MOST_FOR_A_PEER), setting.folder), issued, seed=str(setting.seed)
+    ).key
+    copies = [
+        class_peers.Copy(one.id, one.name, one.file, one.code, one.variants[0].given, one.variants[0].answers)
+        for one in key.students
+    ]
+    model = model_of(issued / "students" / key.students[0].file, key)
+    peers = as_peers("XlsxWriter", partial(class_peers.write, model, copies, setting.folder / "peer"), students)
+    command = assigning(lesson, students=students, setting=setting)
+    target = "2x, under 300 MB" if students > ONE_CLASS else ""
+    return Job(f"assign {lesson}", "command", f"{students:,} students", command, peers, target)
+
+
 def jobs(setting: Setting) -> Iterator[Job]:
-    folder = setting.folder
-    for students in (40, 1000) if setting.scale == 1 else (1000 * setting.scale,):
-        size, roster, issued = f"{students:,} students", folder / f"{students}.csv", folder / f"issued-{students}"
-        full, compared = students == 1000, students <= 1000
-        write_csv(roster, ["Student ID", "Name"], ([f"{n:06}", f"Student {n}"] for n in range(students)))
-        key = assign([LESSON], roster, issued, seed=str(setting.seed)).key
-        out = folder / "out"
-        arguments = ("assign", LESSON, "--roster", roster, "--out", out, "--seed", setting.seed)
-
-        def clear(out: Path = out) -> None:
-            shutil.rmtree(out, ignore_errors=True)
-
-        model = issued / "students" / key.students[0].file
-        peers = {"XlsxWriter": xlsxwriter_job(model, key, folder / "peer")} if compared else {}
-        yield Job(f"assign {LESSON}", "command", size, Command(arguments, clear), peers, "2x, under 300 MB" * full)
-        if full:
-            yield Job("assign --practice", "command", size, Command((*arguments, "--practice"), clear))
+    for students in class_sizes(setting):
+        yield beside_xlsxwriter(LESSON, students, setting)
+    practice = assigning(LESSON, "--practice", students=students, setting=setting)
+    yield Job("assign --practice", "command", f"{students:,} students", practice)
+    others = [*lesson_names(), *bank.NAMES] if setting.scale == 1 else ["network", "monty-hall"]
+    yield from (beside_xlsxwriter(lesson, students, setting) for lesson in others if lesson != LESSON)
     if setting.scale == 1:
-        for lesson in [name for name in [*lesson_names(), *bank.NAMES] if name != LESSON]:
-            key = assign([lesson], roster, folder / lesson, seed=str(setting.seed)).key
-            peer = xlsxwriter_job(folder / lesson / "students" / key.students[0].file, key, folder / "peer")
-            command = Command(("assign", lesson, "--roster", roster, "--out", out), clear)
-            yield Job(f"assign {lesson}", "command", size, command, {"XlsxWriter": peer}, "2x")
-        arguments = ("assign", *lesson_names(), "--roster", folder / "40.csv", "--out", out)
-        yield Job("assign every lesson", "command", "40 students", Command(arguments, clear))
+        every = assigning(*lesson_names(), students=ONE_CLASS, setting=setting)
+        yield Job("assign every lesson", "command", f"{ONE_CLASS} students", every)
     variants = 100 * setting.scale
-    command = Command(("quiz", LESSON, "--variants", variants, "--out", folder / "quiz.xml", "--force"))
+    command = Command(("quiz", LESSON, "--variants", variants, "--out", setting.folder / "quiz.xml", "--force"))
     yield Job("quiz", "command", f"{variants:,} variants", command)

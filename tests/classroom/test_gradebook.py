@@ -105,7 +105,8 @@ def test_a_maximum_is_neither_guessed_nor_overruled(tmp_path):
     assert read_gradebook(saved(tmp_path, exports.MANABA)).maximum is None  # its column is of plain points
     with pytest.raises(BayesError, match="--out-of"):
         read_gradebook(saved(tmp_path, "ID,Name,Bewertung,Bestwertung\nS01,Nia Oak,,20\n"), "Bewertung")
-    assert read_gradebook(path := saved(tmp_path, exports.CANVAS), out_of=50).maximum == 50
+    path = saved(tmp_path, exports.CANVAS)
+    assert read_gradebook(path, out_of=50).maximum == 50
     with pytest.raises(BayesError, match="is out of 50 here"):
         read_gradebook(path, out_of=100)
 
