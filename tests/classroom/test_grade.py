@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from openpyxl.worksheet.formula import ArrayFormula
 
-from bayesxl.classroom import submission
+from bayesxl.classroom import returned, submission
 from bayesxl.files.package import pack, unpack
 from tests.classroom.students import cell_named, right_answers, saved_at, with_formulas, with_openpyxl
 from tests.engines import Saved, overwritten
@@ -196,7 +196,7 @@ def test_damaged_files_are_reported_and_never_raise(course, monkeypatch):
         part = damage.choice([SHEET, SHEET, "xl/workbook.xml", "xl/_rels/workbook.xml.rels", None])
         course.hand_in(f"x{n}.xlsx", with_part(data, part, spoil) if part else spoil(data))
     course.hand_in(
-        "002.xlsx", with_part(course.answered("002"), SHEET, lambda xml: xml + b" " * submission.MOST_PART_BYTES)
+        "002.xlsx", with_part(course.answered("002"), SHEET, lambda xml: xml + b" " * returned.MOST_PART_BYTES)
     )
     course.hand_in("003.xlsx", course.answered("003"))
     marks = course.marks()
@@ -281,3 +281,25 @@ def test_a_folder_of_format_1_takes_a_late_enrolment(course):
     for student in course.key.students:
         course.hand_in(student.file, course.answered(student.id))
     assert [(row["score"], row["status"]) for row in course.marks().values()] == [(str(course.key.max_score), "ok")] * 4
+
+
+def test_format_2_is_still_marked_and_takes_a_late_enrolment(course):
+    """This key stores a Problem, field by field, with every key of a problem file in use. Never regenerate it."""
+    kept = Path(__file__).with_name("format-2")
+    shutil.copytree(kept / "returned", course.folder / "returned")
+    shutil.copytree(kept / "teacher", course.folder / "set" / "teacher")
+    row = course.marks("--feedback", course.folder / "back")["001"]
+    assert (row["score"], row["max_score"], row["status"]) == ("3", "6.5", "ok")
+    assert [row[f"{name} feedback"] for name in ("late", "share[1]", "share[2]", "likeliest", "wait")] == [
+        "That has too few digits. Give at least three significant digits.",
+        "That is how often each is late.",
+        "correct, given your earlier answers",
+        "correct",
+        "The number is right, but this question needs a formula that refers to cells.",
+    ]
+    back = Saved((course.folder / "back" / "001-feedback.xlsx").read_bytes())
+    stored = json.loads((kept / "teacher" / "key.json").read_bytes())
+    assert [x for (x,) in back["share"]] == pytest.approx(stored["students"][0]["problems"][0]["answers"][1:3])
+    assert course.assign(kept / "buses.toml", ids=["001", "002"]).status == 0
+    again = json.loads((course.folder / "set" / "teacher" / "key.json").read_bytes())
+    assert (again["outlines"], again["students"][0]) == (stored["outlines"], stored["students"][0])
