@@ -13,10 +13,11 @@ from pathlib import Path
 import msgspec
 
 from bayesxl.classroom.enrolment import corrected_names
+from bayesxl.classroom.file_names import worksheet_name
 from bayesxl.classroom.key import FORMAT, Key, Outline, Student, read_key, write_key
 from bayesxl.classroom.key_book import update_key_book
 from bayesxl.classroom.marks import Progress
-from bayesxl.classroom.roster import Enrolment, file_name, read_roster
+from bayesxl.classroom.roster import Enrolment, read_roster
 from bayesxl.classroom.template import Template
 from bayesxl.classroom.topics import Topic, load_topics
 from bayesxl.classroom.worksheet import outline_of
@@ -127,7 +128,7 @@ def _enrol(entries: Sequence[Enrolment], topics: Sequence[Topic], key: Key) -> l
     for entry, *variants in zip(entries, *dealt, strict=True):
         digest = hashlib.sha256(msgspec.json.encode((ascii(seed), key.lang, entry.id, variants))).digest()
         code = f"bayesxl-{FORMAT}-" + "".join(_CODE_LETTERS[byte % 16] for byte in digest[:16])
-        students.append(Student(entry.id, entry.name, file_name(entry.id, taken), code, variants))
+        students.append(Student(entry.id, entry.name, worksheet_name(entry.id, taken), code, variants))
     return students
 
 

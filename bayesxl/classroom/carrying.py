@@ -105,8 +105,8 @@ class Carrier:
         cells = zip(meant, answers, variant.answers, self.schemes, strict=True)
         carried = [_carried(answer, right, scheme) if is_meant else None for is_meant, answer, right, scheme in cells]
         placeholders = [n for n, right in enumerate(variant.answers) if _is_placeholder(answers[n], right)]
-        for n in placeholders if len(placeholders) > 1 else ():  # one alone may be a slip that rounds to 1.00
-            carried[n] = None
+        if len(placeholders) > 1:  # one alone may be a slip that rounds to 1.00
+            carried = [None if n in placeholders else entry for n, entry in enumerate(carried)]
         still_open = [one for one in self.questions if meant[one.number] and answers[one.number].verdict != CORRECT]
         return _Attempt(variant, answers, carried, still_open)
 

@@ -6,8 +6,8 @@ from pathlib import Path, PurePath
 
 from bayesxl.classroom.key import Student
 from bayesxl.classroom.marks import Mark
+from bayesxl.classroom.saved_times import saved_time
 from bayesxl.classroom.senders import Sender, senders_of
-from bayesxl.classroom.submission import saved_time
 from bayesxl.classroom.wording import Words
 
 

@@ -9,8 +9,8 @@ from itertools import product
 from bayesxl.errors import notify
 from bayesxl.tables import DataTable, fold, is_missing
 from bayesxl.tables.body import texts
-from bayesxl.tables.remarks import is_note, is_summary, row_list
-from bayesxl.text import Text
+from bayesxl.tables.remarks import is_note, is_summary
+from bayesxl.text import Text, listing
 
 ROW_COUNTERS = ("番号", "Number", "No", "No.")
 COUNTERS = ("出席番号", *ROW_COUNTERS)  # these start again in each class
@@ -86,9 +86,9 @@ def class_list(table: DataTable, id_column: str | None = None, name_columns: Seq
         else:
             students.append(person)
     if nobody:
-        notify(Text("rows passed over, as they name no student: {rows}.", rows=row_list(nobody)), table.path)
+        notify(Text("rows passed over, as they name no student: {rows}.", rows=listing(nobody)), table.path)
     if others:
-        listed = row_list(list(dict.fromkeys(others)))
+        listed = listing(list(dict.fromkeys(others)))
         notify(Text("left out as staff or test students: {names}.", names=listed), table.path)
     return ClassList(table, id_headings, name_headings, students)
 

@@ -19,7 +19,9 @@ def flag_copying(marks: Sequence[Mark], problem: int, words: Words) -> None:
         answers = (mark.student.variants[problem].answers[question] for mark in marks)
         return sorted((answer, n) for n, answer in enumerate(answers) if not isinstance(answer, str))
 
-    for mark in (mark for mark in marks if mark.answers):
+    for mark in marks:
+        if not mark.answers:
+            continue
         row = mark.answers[problem]
         wrong = [(n, a.value) for n, a in enumerate(row) if a.verdict == WRONG and isinstance(a.value, float)]
         least = max(min(2, len(row)), len(wrong) // 2 + 1)

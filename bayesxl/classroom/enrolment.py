@@ -19,8 +19,8 @@ def corrected_names(issued: Mapping[str, str], entries: Sequence[Enrolment], tru
     renamed = [entry for entry in shared if entry.name != issued[entry.id]]
     strangers = [entry for entry in renamed if not _is_same_person(issued[entry.id], entry.name)]
     another_class = len(strangers) > max(1, len(shared) / 2)
-    for entry in () if trusted else strangers:
-        if another_class or _SEAT.fullmatch(entry.id):
+    for entry in strangers:
+        if not trusted and (another_class or _SEAT.fullmatch(entry.id)):
             raise BayesError(
                 "the id {id} was issued to {holder}, not {name}. Give a newcomer a new id, and another class its own --out. For the same person, add --rename.",
                 id=entry.id,

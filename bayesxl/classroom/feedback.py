@@ -3,19 +3,18 @@
 It is filled from their own answers and numbers alone. The teacher's notes, which may name classmates, stay out.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from bayesxl.classroom.judging import CARRIED, CORRECT
-from bayesxl.classroom.key import Key, Outline
+from bayesxl.classroom.key import REPORT, Key, Outline
 from bayesxl.classroom.marks import Mark
-from bayesxl.classroom.submission import REPORT
-from bayesxl.classroom.wording import Words
-from bayesxl.course.problems.record import Problem, ProblemStep, Quantity
-from bayesxl.course.problems.renaming import renamed, unused
+from bayesxl.classroom.wording import Words, says_right
+from bayesxl.course.problems.pieces import Tables, calc_of, heading_of, prose
+from bayesxl.course.problems.record import Problem, Quantity
+from bayesxl.course.problems.renaming import renamed, set_apart
 from bayesxl.course.problems.solving import names_needed
-from bayesxl.sheets.blocks import Block, Book, Calc, Cells, Fixed, Live, Prose, Say, Sheet, Step, Table
+from bayesxl.sheets.blocks import Block, Book, Cells, Fixed, Live, Prose, Say, Sheet, Table
 from bayesxl.sheets.formats import ANY_SIZE
 from bayesxl.sheets.sentences import escape
 from bayesxl.sheets.stencil import Stencil
@@ -38,17 +37,21 @@ class Feedback:
             Fixed("feedback.max_score", None, label=Say("out_of_marks"), named=False),
         ]
         blanks, sheets, used = [*_HEAD[:2], "feedback.score", "feedback.max_score"], [], set(_HEAD[:2])
+        aliases: dict[str, str] = {}
         for number, outline in enumerate(key.outlines, 1):
             sheet = self.words.add_problem(number, outline.title, tab="solution")
             blocks += [Prose(Live(escape(outline.title)), "heading"), self._marks_table(sheet, outline)]
             blanks += [f"{sheet}.{column}" for column in _COLUMNS]
             if outline.problem:
-                problem = _apart(outline.problem, used)
+                problem, own_aliases = _apart(outline.problem, used)
+                aliases |= own_aliases
                 sheets.append(Sheet(sheet, list(self._solution(problem)), widths=(42, *[16] * 5)))
                 blanks += [given.name for given in problem.givens]
-        blocks += [Prose("about_carrying", "note"), Prose("about_solutions", "note")] if sheets else []
+        if sheets:
+            blocks += [Prose("about_carrying", "note"), Prose("about_solutions", "note")]
         sheets.insert(0, Sheet("your_marks", blocks, widths=_WIDTHS))
-        self.stencil = Stencil(Book(self.words["feedback_title"], lang, self.words, sheets, readable=True), blanks)
+        book = Book(self.words["feedback_title"], lang, self.words, sheets, readable=True, names=aliases)
+        self.stencil = Stencil(book, blanks)
 
     def workbook(self, mark: Mark) -> bytes:
         values: list[str | float | None] = [mark.student.id, mark.student.name, mark.score, self.key.max_score]
@@ -66,8 +69,8 @@ class Feedback:
         yours, right, earned, worth, entered, said = (
             Fixed(f"{sheet}.{name}", None, label=Say(name), named=False) for name in _COLUMNS
         )
-        longest = max(text_width(text, self.lang) for text in [self.words["percent"], *outline.mistakes.values()])
-        is_right = f"OR([@{said.name}] = {{{CORRECT}}}, [@{said.name}] = {{{CARRIED}}})"
+        longest = max(text_width(text, self.lang) for text in [self.words["not_formula"], *outline.mistakes.values()])
+        is_right = says_right(said.name)
         lines = 1 + int(1.15 * longest / _WIDTHS[-1])
         said = replace(said, look="text", lines=lines, highlight=is_right, alert=f"NOT({is_right})")
         numbers = [replace(one, format=ANY_SIZE) for one in (yours, right)]
@@ -75,41 +78,27 @@ class Feedback:
         return Table(f"{sheet}.questions", outline.questions, columns, label=Say("missed_x"))
 
     def _solution(self, problem: Problem) -> Iterator[Block]:
-        yield from [Prose(Live(problem.story))] if problem.story else []
-        listed: set[str] = set()
-        for _, givens in groupby(problem.givens, key=lambda given: given.rows):
-            yield from _table(problem, [(given, Fixed(given.name, None)) for given in givens], listed)
-        yield from [Prose(Live(problem.question), "formula")] if problem.question else []
+        tables = Tables(problem)
+        yield from prose(problem.story)
+        for (rows, heading), givens in groupby(problem.givens, key=lambda given: (given.rows, given.heading)):
+            yield from tables.blocks(rows, [_labelled(Fixed(one.name, None), one, problem) for one in givens], heading)
+        yield from prose(problem.question, "formula")
         needed = names_needed(problem, [step.formula for step in problem.asked])
-        for step in (step for step in problem.steps if step.scheme.marks or step.name in needed):
-            key = f"{step.name}.step"
-            self.words |= {key: " ".join(step.label.split())} | ({f"{key}_text": step.text} if step.text else {})
-            yield Step(key)
-            yield from _table(problem, [(step, _calc(step))], listed)
-        for name in sorted(needed & problem.labels.keys() - listed):  # for the formulas that read them
-            yield Table(name, problem.labels[name], [], label=problem.headings.get(name, ""))
+        for step in problem.steps:
+            if step.scheme.marks or step.name in needed:
+                calc = replace(calc_of(step.name, step.formula), format=ANY_SIZE)
+                calc = replace(calc, look="result") if step.scheme.marks else calc
+                yield heading_of(step, self.words)
+                yield from tables.blocks(step.rows, [_labelled(calc, step, problem)], step.heading)
+        yield from tables.of_labels(needed)
 
 
-def _apart(problem: Problem, used: set[str]) -> Problem:
-    """With names that no earlier problem has. `used` gains them."""
-    own = [*problem.quantities, *problem.labels]
-    names = {name: unused(name, used | {other.lower() for other in own if other != name}) for name in own}
-    used |= {name.lower() for name in names.values()}
-    return renamed(problem, names)
+def _labelled(cells: Cells, quantity: Quantity, problem: Problem) -> Cells:
+    return replace(cells, label=Live(quantity.label), headers=problem.along(quantity.columns))
 
 
-def _calc(step: ProblemStep) -> Calc:
-    calc = Calc(step.name, step.formula.at, format=ANY_SIZE, entry="array" if step.formula.array else "plain")
-    return replace(calc, look="result") if step.scheme.marks else calc
-
-
-def _table(problem: Problem, parts: Sequence[tuple[Quantity, Cells]], listed: set[str]) -> Iterator[Block]:
-    """The first table with these rows has the labels that formulas read. With no rows, each is a line."""
-    columns = [replace(cells, label=Live(one.label), headers=problem.along(one.columns)) for one, cells in parts]
-    if rows := parts[0][0].rows:
-        name = f"{columns[0].name}.rows" if rows in listed else rows
-        listed.add(rows)
-        yield Table(name, problem.labels[rows], columns, label=parts[0][0].heading or problem.headings.get(rows, ""))
-        return
-    for cells in columns:
-        yield Table(f"{cells.name}.row", [cells.label or ""], [replace(cells, label="")]) if cells.headers else cells
+def _apart(problem: Problem, used: set[str]) -> tuple[Problem, dict[str, str]]:
+    """With names that no earlier problem has, and the aliases by those names. `used` gains them all."""
+    aliases = {one.name: one.alias for one in problem.quantities.values() if one.alias}
+    names = set_apart([*problem.quantities, *problem.labels, *aliases.values()], used)
+    return renamed(problem, names), {names[name]: names[alias] for name, alias in aliases.items()}

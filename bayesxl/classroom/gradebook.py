@@ -1,29 +1,24 @@
-"""Scores into an LMS's own export: which column takes them, and out of how many."""
+"""An LMS's export of grades: which column takes the scores, and out of how many."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
 from bayesxl.classroom.class_list import EXPECTED, ClassList, class_list, unmarked
-from bayesxl.classroom.matching import Result, match_rows
-from bayesxl.errors import BayesError, naming, notify
-from bayesxl.tables import DataTable, find_column, fold, is_missing, read_table, tidy
-from bayesxl.tables.amending import write_amended
+from bayesxl.errors import BayesError, naming
+from bayesxl.tables import DataTable, find_column, is_missing, read_table, tidy
 from bayesxl.tables.body import texts
 from bayesxl.tables.numerals import POINT, decimal_shown, read_number
-from bayesxl.tables.remarks import row_list
-from bayesxl.text import Text
+from bayesxl.text import listing
 
-_MOST_NAMED = 50
+MOST_NAMED = 50
 _GRADE = ("合計点", "評点", "評定", "Grade", "Score", "Mark", "成績", "得点", "点数")  # where there is one such column
 _MAXIMUM = ("Maximum grade", "最大評点", "Max points")
-_CHANGEABLE = ("Grade can be changed", "評点変更可")
 _CANVAS_ITEM = re.compile(r".* \(\d+\)")
 _POINTS_IN_HEADING = re.compile(r"(?:\[Total Pts: |MaxPoints:)([\d.,]*\d)", re.IGNORECASE)  # Blackboard and Brightspace
-_MOODLE_ITEM = re.compile(r"(?!.*(?: total|合計) ?\().*\((?:Real|実データ)\)")
-_NOT_TO_REPLACE = ("EX", "N/A")  # Canvas: excused, and not assigned
+_MOODLE_ITEM = re.compile(r"(?!.*(?: total|合計) ?[(（]).*[(（](?:Real|実データ)[)）]", re.IGNORECASE)
+NOT_TO_REPLACE = ("EX", "N/A")  # Canvas: excused, and not assigned
 
 
 @dataclass(frozen=True)
@@ -48,7 +43,7 @@ def read_gradebook(path: Path, column: str | None = None, out_of: float | None =
     with naming(path):
         candidates = [_named_column(table, column)] if column else _score_columns(table, maxima)
         chosen = _only_column(people, candidates)
-        decimal = decimal_shown([*maxima.values(), *_cells(table, chosen)]) or POINT
+        decimal = decimal_shown([*maxima.values(), *cells_of(table, chosen)]) or POINT
         stated = {n: read_number(typed, decimal) for n, typed in maxima.items()}
         maximum = _maximum(table, chosen, stated, out_of)
     passed_over = {n: stated.get(n, maximum) for n in candidates if n != chosen}
@@ -69,73 +64,7 @@ def _maximum(table: DataTable, column: int, stated: Mapping[int, float | None], 
     return None
 
 
-def write_gradebook(path: Path, book: Gradebook, results: Sequence[Result], max_score: float) -> int:
-    """Returns how many scores it wrote, and says who has none. A student with no score keeps their cell."""
-    people, table = book.people, book.people.table
-    matched, cells = match_rows(people, results), _cells(table, book.column)
-    if not matched:
-        raise BayesError("none of these students is in the key, by id or by name.").at(table.path)
-    shares = {index: one.score / max_score for index, one in sorted(matched.items()) if one.score is not None}
-    for column, maximum in book.passed_over.items():
-        if _holds(_cells(table, column), shares, maximum or max_score):  # marked before, and the empty one is another's
-            raise _which_column(table, sorted([column, book.column])).at(table.path)
-    changeable = table.column(*_CHANGEABLE) if table.find(*_CHANGEABLE) is not None else [""] * len(table)
-    numerals, locked, replaced = {}, [], []
-    for index, share in shares.items():
-        if cells[index].upper() in _NOT_TO_REPLACE or fold(changeable[index]) in ("no", "いいえ"):
-            locked.append(matched[index])
-            continue
-        points = _points(share, book.maximum or max_score)
-        numerals[table.row_numbers[index]] = f"{points:.12g}".replace(POINT, book.decimal)
-        if read_number(cells[index], book.decimal) not in (None, points):
-            replaced.append(matched[index])
-    write_amended(path, table, book.column, numerals)
-    _tell_of_the_rest(people, results, matched, locked, replaced)
-    return len(numerals)
-
-
-def _points(share: float, maximum: float) -> float:
-    return float(Decimal(f"{share * maximum:.12g}").quantize(Decimal("0.01"), ROUND_HALF_UP))
-
-
-def _holds(cells: Sequence[str], shares: Mapping[int, float], maximum: float) -> bool:
-    """Whether most of the numbers in a column are these scores already."""
-    decimal = decimal_shown(cells) or POINT
-    numbers = {index: read_number(cells[index], decimal) for index in shares}
-    same = [number == _points(shares[index], maximum) for index, number in numbers.items() if number is not None]
-    return sum(same) > len(same) / 2
-
-
-def _tell_of_the_rest(
-    people: ClassList,
-    results: Sequence[Result],
-    matched: Mapping[int, Result],
-    locked: Sequence[Result],
-    replaced: Sequence[Result],
-) -> None:
-    found = {result.id for result in matched.values()}
-    absent = [_who(result) for result in results if result.id not in found]
-    unknown = [
-        person.name or next(filter(None, person.ids.values()))
-        for person in people.students
-        if person.index not in matched
-    ]
-    remarks = [
-        (Text("not found here, so their scores were not written"), absent),
-        (Text("not matched with a student of the key"), unknown),
-        (Text("locked or excused, and left as they were"), list(map(_who, locked))),
-        (Text("an earlier score was replaced"), list(map(_who, replaced))),
-    ]
-    for remark, names in remarks:
-        if names:
-            notify(Text("{place}: {cause}", place=remark, cause=row_list(names, _MOST_NAMED)), people.table.path)
-
-
-def _who(result: Result) -> str:
-    return f"{result.id} {result.name}".strip()
-
-
-def _cells(table: DataTable, column: int) -> list[str]:
+def cells_of(table: DataTable, column: int) -> list[str]:
     return list(map(tidy, texts(table.columns[column])))
 
 
@@ -145,7 +74,7 @@ def _stated_maxima(people: ClassList) -> dict[int, str]:
     maxima = {n: match[1] for n, heading in enumerate(table.header) if (match := _POINTS_IN_HEADING.search(heading))}
     about_people = {table.find(heading) for heading in [*people.id_headings, *people.name_headings]}
     for index in range(people.students[0].index):  # Canvas and Google Classroom, in any language
-        row = {n: _cells(table, n)[index] for n in range(len(table.header)) if n not in about_people}
+        row = {n: cells_of(table, n)[index] for n in range(len(table.header)) if n not in about_people}
         nameless = not any(table.column(heading)[index] for heading in people.id_headings)
         if nameless and any(read_number(cell) is not None for cell in row.values()):
             items = {n for n in row if _CANVAS_ITEM.fullmatch(table.header[n])} or {n for n in row if row[n]}
@@ -166,7 +95,7 @@ def _named_column(table: DataTable, name: str) -> int:
     )
     found = [n for n in found if whole.match(table.header[n])] or found
     if len(found) != 1:
-        raise _which_column(table, found)
+        raise which_column(table, found)
     return found[0]
 
 
@@ -180,18 +109,18 @@ def _only_column(people: ClassList, candidates: Sequence[int]) -> int:
     """The one candidate or, of several, the one that has no scores yet."""
 
     def is_unused(column: int) -> bool:
-        cells = _cells(people.table, column)
+        cells = cells_of(people.table, column)
         own = (cells[person.index] for person in people.students)
-        return all(is_missing(cell, among_numbers=True) or cell.upper() in _NOT_TO_REPLACE for cell in own)
+        return all(is_missing(cell, among_numbers=True) or cell.upper() in NOT_TO_REPLACE for cell in own)
 
     unused = candidates if len(candidates) == 1 else list(filter(is_unused, candidates))
     if len(unused) != 1:
-        raise _which_column(people.table, candidates)
+        raise which_column(people.table, candidates)
     return unused[0]
 
 
-def _which_column(table: DataTable, columns: Sequence[int]) -> BayesError:
+def which_column(table: DataTable, columns: Sequence[int]) -> BayesError:
     headings = [table.header[n] for n in columns] or table.header
     return BayesError(
-        "say with --column which column takes the scores: {columns}.", columns=row_list(headings, _MOST_NAMED)
+        "say with --column which column takes the scores: {columns}.", columns=listing(headings, MOST_NAMED)
     )

@@ -1,20 +1,14 @@
 """Feedback goes into a folder or a zip that is laid out as the download was, which is how an LMS knows whose it is."""
 
-import re
 import zipfile
 from collections.abc import Mapping
-from itertools import count
 from pathlib import Path, PurePosixPath
 
 from bayesxl.classroom.feedback import Feedback
+from bayesxl.classroom.file_names import feedback_name
 from bayesxl.classroom.marks import Mark, Marks, Progress
 from bayesxl.errors import FileError
 from bayesxl.files.writing import check_output, replacing, write_bytes
-from bayesxl.sheets.syntax import writable
-
-_LONGEST_STEM = 230  # bytes
-# On Windows, and in a zip, these would lead out of the folder or could not be written.
-_UNSAFE = re.compile(r'[\x00-\x1f<>:"\\|?*]|^[. ]+$')
 
 
 def is_zip(target: Path) -> bool:
@@ -23,16 +17,8 @@ def is_zip(target: Path) -> bool:
 
 def feedback_files(marks: Marks, target: Path, force: bool) -> dict[PurePosixPath, Mark]:
     """Where in the target each student's feedback goes. Refuses, before anything is written, to lose a file."""
-    files: dict[PurePosixPath, Mark] = {}
     taken: set[str] = set()
-    for mark in marks.marks:
-        if mark.answers and mark.file:
-            *folders, stem = (_UNSAFE.sub("_", writable(part)) or "_" for part in mark.file.with_suffix("").parts)
-            stem = stem.encode()[:_LONGEST_STEM].decode(errors="ignore")
-            names = (PurePosixPath(*folders, f"{stem}-feedback{f'-{n}' * (n > 1)}.xlsx") for n in count(1))
-            name = next(name for name in names if str(name).casefold() not in taken)
-            taken.add(str(name).casefold())
-            files[name] = mark
+    files = {feedback_name(mark.file, taken): mark for mark in marks.marks if mark.answers and mark.file}
     for path in [target] if is_zip(target) else [target / name for name in files]:
         if path.exists():
             refuse_to_replace_work(path, marks)

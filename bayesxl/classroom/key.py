@@ -17,6 +17,7 @@ from bayesxl.sheets.areas import Area, area_at
 from bayesxl.text import LANGS, Lang
 
 FORMAT = 2  # of the key, and of the workbooks that it describes. An outline first written in format 1 has no problem
+REPORT = "bayesxl-report"  # stands for a student's code in the workbooks that are not to be marked
 MOST_KEY_BYTES = 500 * MEGABYTE
 
 

@@ -1,12 +1,12 @@
 """The key as a workbook, for the teacher to read."""
 
 from collections.abc import Iterator
-from itertools import count, takewhile
 from pathlib import Path
 
+from bayesxl.classroom.file_names import numbered
 from bayesxl.classroom.judging import ANSWER_FORMAT
-from bayesxl.classroom.key import Key
-from bayesxl.classroom.submission import REPORT, stored_time
+from bayesxl.classroom.key import REPORT, Key
+from bayesxl.classroom.saved_times import stored_time
 from bayesxl.classroom.wording import Words
 from bayesxl.errors import notify
 from bayesxl.files.archive import parts_of
@@ -23,11 +23,13 @@ MOST_KEY_INPUTS = 40  # columns of given numbers in key.xlsx; key.json has them 
 def update_key_book(key_path: Path, key: Key, changed: bool) -> None:
     """key.xlsx, beside the key. One that the teacher has edited stays, and key-2.xlsx is written instead."""
     usual = key_path.with_suffix(".xlsx")
-    names = (usual if n == 1 else usual.with_stem(f"{usual.stem}-{n}") for n in count(1))
-    existing = list(takewhile(Path.exists, names))
+    existing: list[Path] = []
+    for fresh in map(usual.with_name, numbered(usual.stem, "-{}")):
+        if not fresh.exists():
+            break
+        existing.append(fresh)
     if existing and not changed and max(path.stat().st_mtime for path in existing) >= key_path.stat().st_mtime:
         return
-    fresh = usual.with_stem(f"{usual.stem}-{len(existing) + 1}") if existing else usual
     path = next((path for path in existing if is_untouched(parts_of(path)) or _was_never_saved(path, key)), fresh)
     write_bytes(path, _key_book(key))
     if path != usual:
@@ -55,8 +57,9 @@ def _key_book(key: Key) -> bytes:
                 format=ANSWER_FORMAT,
                 look="result",
             ),
-            *[Fixed(f"{name}_given", None, label=Say("given"), headers=inputs)] * bool(inputs),
         ]
+        if inputs:
+            columns.append(Fixed(f"{name}_given", None, label=Say("given"), headers=inputs))
         blocks: list[Block] = [Prose("key_text", "warning"), Table(f"{name}_students", len(key.students), columns)]
         records = list(_key_rows(key, index, len(inputs)))
         sheets.append(Sheet(name, blocks, widths=(14, 22, *[20] * 4), freeze=f"{name}_id", records=records))

@@ -10,9 +10,9 @@ from bayesxl.classroom.carrying import Carrier
 from bayesxl.classroom.choosing import choose
 from bayesxl.classroom.copying import flag_copying
 from bayesxl.classroom.judging import RIGHT
-from bayesxl.classroom.key import Key, Outline
+from bayesxl.classroom.key import REPORT, Key, Outline
 from bayesxl.classroom.marks import Mark, Marks, Progress
-from bayesxl.classroom.submission import REPORT, Reader
+from bayesxl.classroom.submission import Reader
 from bayesxl.classroom.wording import Words
 from bayesxl.errors import BayesError, FileError, TooLarge
 from bayesxl.files.failures import blaming

@@ -7,6 +7,7 @@ from itertools import count
 from bayesxl.classroom.judging import DATE_SERIALS, PERCENT, band, targets
 from bayesxl.classroom.practice_carrying import carrying_columns, own_working
 from bayesxl.classroom.topics import Item, Topic
+from bayesxl.classroom.wording import says_right
 from bayesxl.course.problems.record import Variant
 from bayesxl.sheets.blocks import Block, Calc, Fixed, Prose, Say, Sheet, Table
 
@@ -39,7 +40,7 @@ def _feedback(sheet: str, topic: Topic, item: Item, questions: Sequence[int]) ->
         return _first_of(tests, "{other_choice}" if has_choices else "{try_again}")
 
     name = f"{item.name}_feedback"
-    right, amiss = f"OR([@{name}] = {{correct}}, [@{name}] = {{carried}})", f'[@{name}] <> ""'
+    right, amiss = says_right(name), f'[@{name}] <> ""'
     return Calc(
         name,
         formula,

@@ -27,7 +27,7 @@ def quiz(topics: Sequence[Topic], variants: int, seed: str | None, progress: Pro
     """Each problem is a category, from which a Moodle quiz can take a random question."""
     root, seed = etree.Element("quiz"), secrets.token_hex(16) if seed is None else seed
     for topic in topics:
-        book = problem_book([topic], drop_downs=False)
+        book = problem_book([topic], in_quiz=True)
         layout, engine = layout_of(book), Engine(render(book))
         outline = outline_of(topic, layout)
         given, asked = ([c for cells in side for c in cells.area.cells()] for side in (outline.given, outline.asked))

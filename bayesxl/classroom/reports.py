@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from bayesxl.classroom.judging import ANSWER_FORMAT, CARRIED, CORRECT
-from bayesxl.classroom.key import Key
+from bayesxl.classroom.judging import ANSWER_FORMAT
+from bayesxl.classroom.key import REPORT, Key
 from bayesxl.classroom.marks import Mark, Marks
-from bayesxl.classroom.submission import REPORT
 from bayesxl.classroom.summary import summary_sheets
-from bayesxl.classroom.wording import Words
+from bayesxl.classroom.wording import Words, says_right
 from bayesxl.files.writing import write_bytes
 from bayesxl.sheets.blocks import Book, Fixed, Record, Say, Sheet, Table
 from bayesxl.sheets.render import render
@@ -23,29 +22,26 @@ def write_marks(path: Path, marks: Marks) -> None:
     if path.suffix.lower() == ".csv":
         names = list(_cell_names(key))
         answers = (f"{name}{end}" for name in names for end in ("", " feedback"))
-        write_csv(path, [*_FIRST, *answers, *_LAST, *(f"{name} entry" for name in names)], _csv_rows(marks, words))
+        header = [*_FIRST, *answers, *_LAST, *(f"{name} entry" for name in names)]
+        write_csv(path, header, _rows(marks, words, for_programs=True))
     else:
-        sheets = [_marks_sheet(key, list(_records(marks, words))), *summary_sheets(marks, words), *_strays(marks)]
+        records = list(_rows(marks, words, for_programs=False))
+        sheets = [_marks_sheet(key, records), *summary_sheets(marks, words), *_strays(marks)]
         write_bytes(path, render(Book(words["marks"], marks.lang, words, sheets, properties={REPORT: REPORT})))
 
 
-def _csv_rows(marks: Marks, words: Words) -> Iterator[Record]:
-    """For programs: statuses and entries are the same in every language."""
+def _rows(marks: Marks, words: Words, for_programs: bool) -> Iterator[Record]:
+    """For programs, statuses and entries are the same in every language, and the entries come last."""
     questions, most = len(marks.key.questions), marks.key.max_score
     for mark in marks.marks:
         answers = _answers(mark, marks.key, words) or [(None, "", "")] * questions
-        first = [mark.student.id, mark.student.name, mark.score, most, mark.status]
-        said = [cell for value, verdict, _ in answers for cell in (value, verdict)]
-        yield [*first, *said, *_last(mark), *(entry for _, _, entry in answers)]
-
-
-def _records(marks: Marks, words: Words) -> Iterator[Record]:
-    questions, most = len(marks.key.questions), marks.key.max_score
-    for mark in marks.marks:
-        answers = _answers(mark, marks.key, words) or [(None, "", "")] * questions
-        first = [mark.student.id, mark.student.name, mark.score, most, words.status(mark.status)]
-        said = [cell for value, verdict, entry in answers for cell in (value, words.get(entry), verdict)]
-        yield [*first, *said, *_last(mark)]
+        first = [mark.student.id, mark.student.name, mark.score, most]
+        if for_programs:
+            said = [cell for value, verdict, _ in answers for cell in (value, verdict)]
+            yield [*first, mark.status, *said, *_last(mark), *(entry for _, _, entry in answers)]
+        else:
+            said = [cell for value, verdict, entry in answers for cell in (value, words.get(entry), verdict)]
+            yield [*first, words.status(mark.status), *said, *_last(mark)]
 
 
 def _answers(mark: Mark, key: Key, words: Words) -> Sequence[tuple[float | str | None, str, str]]:
@@ -80,11 +76,10 @@ def _marks_sheet(key: Key, records: Sequence[Record]) -> Sheet:
     questions = key.questions
     for number, label in enumerate(questions):
         name = f"feedback_{number}"
-        right = f"OR([@{name}] = {{{CORRECT}}}, [@{name}] = {{{CARRIED}}})"
         columns += [
             Fixed(f"answer_{number}", None, label=label, format=ANSWER_FORMAT, named=False),
             Fixed(f"entry_{number}", None, label=Say("entered"), look="text", named=False),
-            Fixed(name, None, label=Say("feedback"), look="text", named=False, highlight=right),
+            Fixed(name, None, label=Say("feedback"), look="text", named=False, highlight=says_right(name)),
         ]
     columns += [Fixed(name, None, look="text") for name in _LAST]
     widths = (14, 22, 8, 12, 18, *(18, 10, 40) * len(questions), 60, 40)

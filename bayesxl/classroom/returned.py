@@ -6,11 +6,14 @@ from pathlib import Path
 
 from bayesxl.files.archive import Package
 from bayesxl.files.package import Element, parse
+from bayesxl.files.sizes import MEGABYTE
 from bayesxl.sheets.areas import Area, area_at
 from bayesxl.sheets.stamp import PROPERTIES
 from bayesxl.tables import as_text, read_rows
 from bayesxl.tables.rows import UNCALCULATED
 
+MOST_BYTES = 50 * MEGABYTE  # unzipped, with any pictures
+MOST_PART_BYTES = 5 * MEGABYTE  # one sheet's XML
 _STRINGS = "xl/sharedStrings.xml"
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 Typed = float | str | None

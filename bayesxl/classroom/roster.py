@@ -4,22 +4,19 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 from bayesxl.classroom.class_list import COUNTERS, EXPECTED, IDS, NAMES, ROW_COUNTERS, ClassList, class_list
 from bayesxl.errors import BayesError, TooLarge, notify
 from bayesxl.tables import DataTable, fold, read_table, require_column
-from bayesxl.tables.remarks import row_list
 from bayesxl.tables.table import sheets_with
-from bayesxl.text import Text
+from bayesxl.text import Text, listing
 
 MOST_STUDENTS = 20_000
 MOST_ROSTER_ROWS = 500_000  # Teams gives each student a row for each assignment
 LONGEST_ID, LONGEST_NAME = 100, 200
-_LONGEST_STEM = 50  # characters; four bytes each still make a name that every file system takes
 _CLASSES = ("学年", "年", "組", "クラス", "Year", "Grade", "Class", "Section")
-_UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*%]|^[.~]|^(?=(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³]) *(?:\.|$)).', re.I)
 _DAMAGED_ID = re.compile(r"\d\.\d+E\+\d\d", re.I)
 
 
@@ -47,23 +44,23 @@ def read_roster(
     """
     tables = [block for table in _tables(path, id_column, name_columns) for block in _blocks(table)]
     if (rows := sum(map(len, tables))) > MOST_ROSTER_ROWS:
-        raise TooLarge("the roster has {rows:,} rows; the limit is {most:,}.", rows=rows, most=MOST_ROSTER_ROWS).at(
-            path
-        )
+        too_many = TooLarge("the roster has {rows:,} rows; the limit is {most:,}.", rows=rows, most=MOST_ROSTER_ROWS)
+        raise too_many.at(path)
     lists = [class_list(table, id_column, name_columns) for table in tables]
     chosen = [(people, _id_heading(people, issued)) for people in lists]
-    for with_class in (False, True):
-        entries = [entry for people, heading in chosen for entry in _entries(people, heading, with_class, issued)]
-        if len({entry.id for entry in entries}) == len({(entry.id, entry.name) for entry in entries}):
-            break
-    students = _once_each(entries)
+
+    def entries(with_class: bool) -> list[Enrolment]:
+        return [entry for people, heading in chosen for entry in _entries(people, heading, with_class, issued)]
+
+    plain = entries(with_class=False)
+    shares_ids = len({entry.id for entry in plain}) < len({(entry.id, entry.name) for entry in plain})
+    students = _once_each(entries(with_class=True) if shares_ids else plain)
     if not students:
         raise BayesError("the roster has no students.").at(path)
     if (rows := len(students)) > MOST_STUDENTS:
-        raise TooLarge("the roster has {rows:,} students; the limit is {most:,}.", rows=rows, most=MOST_STUDENTS).at(
-            path
-        )
-    return Roster(students, list(dict.fromkeys(_source(people, heading, with_class) for people, heading in chosen)))
+        too_many = TooLarge("the roster has {rows:,} students; the limit is {most:,}.", rows=rows, most=MOST_STUDENTS)
+        raise too_many.at(path)
+    return Roster(students, list(dict.fromkeys(_source(people, heading, shares_ids) for people, heading in chosen)))
 
 
 def _tables(path: Path, id_column: str | None, name_columns: Sequence[str]) -> Iterator[DataTable]:
@@ -87,10 +84,9 @@ def _blocks(table: DataTable) -> Iterator[DataTable]:
 def _id_heading(people: ClassList, issued: Collection[str]) -> str:
     """The column that holds the issued ids, or else the most telling one in which every student has an id."""
     if not people.id_headings:
-        known = ", ".join(heading[:40] for heading in people.table.header[:30])
         raise BayesError(
             'there is no column "Student ID" or the like. Name the column of ids with --id. The columns are: {known}.',
-            known=known,
+            known=listing(people.table.header),
         ).at(people.table.path)
     ids = {heading: [person.ids[heading] for person in people.students] for heading in people.id_headings}
 
@@ -107,7 +103,7 @@ def _id_heading(people: ClassList, issued: Collection[str]) -> str:
         text = Text(
             '"{first}" is empty for {names}, so the ids are taken from "{best}".',
             first=first,
-            names=row_list(lacking),
+            names=listing(lacking),
             best=best,
         )
         notify(text, people.table.path)
@@ -165,12 +161,3 @@ def _fault(entry: Enrolment, earlier_row: int | None) -> BayesError | None:
             earlier_row=earlier_row,
         )
     return None
-
-
-def file_name(student_id: str, taken: set[str]) -> str:
-    """<id>.xlsx where Windows allows that. `taken` holds the names in use, case-folded, and gains this one."""
-    stem = _UNSAFE.sub(lambda unsafe: f"%{ord(unsafe[0]):02X}", student_id)[:_LONGEST_STEM]
-    names = (f"{stem}.xlsx" if copy == 1 else f"{stem} ({copy}).xlsx" for copy in count(1))
-    name = next(name for name in names if name.casefold() not in taken)
-    taken.add(name.casefold())
-    return name

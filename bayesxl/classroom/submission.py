@@ -4,31 +4,24 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import cache
 from pathlib import Path
 
 from bayesxl.classroom.calculating import calculated
 from bayesxl.classroom.key import Key
-from bayesxl.classroom.returned import OpenDocument, Spot, Typed, Workbook
+from bayesxl.classroom.returned import MOST_BYTES, MOST_PART_BYTES, OpenDocument, Spot, Typed, Workbook
 from bayesxl.course.guarded import guarded
 from bayesxl.errors import BayesError, FileError
 from bayesxl.files.archive import Package, open_zip
 from bayesxl.files.failures import blaming
-from bayesxl.files.package import parse
-from bayesxl.files.sizes import MEGABYTE
 from bayesxl.sheets.areas import Area, area_at
 from bayesxl.sheets.syntax import STRING
-from bayesxl.sheets.writer import FIXED_TIME
 from bayesxl.tables import as_text
 from bayesxl.tables.rows import UNCALCULATED
 
-MOST_BYTES = 50 * MEGABYTE  # unzipped, with any pictures
-MOST_PART_BYTES = 5 * MEGABYTE  # one sheet's XML
 MOST_SECONDS = 5  # to calculate one workbook's formulas that have no stored value
 _CONSTANTS = re.compile(rf"{STRING}|[\w.]+\(|(?<![\w$])[\d.]+E[+-]?\d+|\b(?:TRUE|FALSE)\b", re.IGNORECASE)
 _CODE = re.compile(rb"bayesxl-(?:report|\d+-[a-z]{16})")
-REPORT = "bayesxl-report"  # the code of the teacher's own workbooks
 _BESIDE = [*((0, columns) for columns in (1, 2, 3, 4, -1)), (1, 0), (-1, 0)]
 
 
@@ -82,20 +75,6 @@ class Reader:
         formulas = {name: [_reads_cells(book.formula(*cell)) for cell in places[name]] for name in self.asked}
         named = {name: [values[cell] for cell in cells] for name, cells in places.items()}
         return Submission(code, named, formulas, around, reshaped)
-
-
-def saved_time(path: Path) -> datetime | None:
-    """As the program that saved it wrote inside. A file's own date is only that of its download."""
-    time = stored_time(path)
-    return time.astimezone() if time and FIXED_TIME.year < time.year < 3000 else None
-
-
-def stored_time(path: Path) -> datetime | None:
-    with suppress(Exception), open_zip(path, MOST_BYTES) as archive:  # a missing or damaged part tells no time
-        package = Package(archive, MOST_PART_BYTES)
-        part, tag = ("meta.xml", "date") if "content.xml" in package else ("docProps/core.xml", "modified")
-        return datetime.fromisoformat(parse(package.read(part)).findtext(f".//{{*}}{tag}", "").strip())
-    return None
 
 
 def _reads_cells(formula: str) -> bool:

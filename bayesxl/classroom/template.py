@@ -20,7 +20,8 @@ class Template:
         book, self.topics = student_book(topics, self_checking), topics
         self.checked = topics if self_checking else ()
         blanks = [*IDENTITY, *(item.name for topic in topics for item in topic.given)]
-        blanks += [f"{s.name}.{x}" for s in book.sheets[:-1] if self_checking for x in ("centres", "radii")]
+        if self_checking:  # its last sheet does the checking
+            blanks += [f"{sheet.name}.{part}" for sheet in book.sheets[:-1] for part in ("centres", "radii")]
         self.stencil = Stencil(book, blanks, self._add_local_names)
         self.layout = self.stencil.layout
 

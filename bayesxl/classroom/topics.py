@@ -11,7 +11,7 @@ from bayesxl.classroom.judging import CORRECT, PERCENT
 from bayesxl.course.loading import load
 from bayesxl.course.problems.exercises import exercise_of, kept_as_typed
 from bayesxl.course.problems.record import Problem, Quantity, Scheme
-from bayesxl.course.problems.renaming import renamed_sentence, unused
+from bayesxl.course.problems.renaming import renamed_sentence, set_apart, unused
 from bayesxl.course.record import Case
 from bayesxl.errors import BayesError, naming
 from bayesxl.sheets.blocks import Label, Live
@@ -65,8 +65,8 @@ class Topic:
         steps = [step for step in self.problem.asked for _ in range(self.problem.size(step))]
         return [[CORRECT, *(mistake.name for mistake in step.mistakes), PERCENT] for step in steps]
 
-    def sentence(self, template: str) -> Live:
-        return Live(renamed_sentence(template, self.names))
+    def sentence(self, template: str) -> str:
+        return renamed_sentence(template, self.names)
 
     def typed_numbers(self) -> Iterator[tuple[str, str]]:
         """Each numeral in the story that is the value of a drawn given, with the placeholder to write instead."""
@@ -78,13 +78,15 @@ class Topic:
         }
         for numeral in _NUMERAL.findall(PLACEHOLDER.sub(" ", f"{self.problem.story} {self.problem.question}")):
             number, style = read_number(numeral), ":%" * numeral.endswith(("%", "％"))
-            if number is not None and number not in range(10):  # not "2 tests"
-                yield from [(numeral, f"{{{cell}{style}}}") for cell, x in cells.items() if math.isclose(x, number)][:1]
+            if number is None or number in range(10):  # as in "2 tests"
+                continue
+            if cell := next((cell for cell, value in cells.items() if math.isclose(value, number)), None):
+                yield numeral, f"{{{cell}{style}}}"
 
     def _item(self, quantity: Quantity, scheme: Scheme) -> Item:
         rows, headers = self.problem.along(quantity.rows), self.problem.along(quantity.columns)
         corner = quantity.heading or self.problem.headings.get(quantity.rows, "")
-        return Item(self.names[quantity.name], self.sentence(quantity.label), corner, rows, headers, scheme)
+        return Item(self.names[quantity.name], Live(self.sentence(quantity.label)), corner, rows, headers, scheme)
 
 
 def _index(quantity: Quantity, i: int, j: int) -> str:
@@ -111,8 +113,6 @@ def load_topics(lessons: Sequence[str], lang: Lang | None, usual_lang: Lang, eve
             problem = exercise_of(case, every_step) if isinstance(case, Case) else case
             problem = replace(problem, name=unused(problem.name, {topic.problem.name.lower() for topic in topics}))
             dealer = Dealer(problem)
-        own = {quantity.name.lower() for quantity in problem.quantities.values()}
-        names = {q.name: unused(q.name, used | own - {q.name.lower()}) for q in [*problem.givens, *problem.asked]}
+        names = set_apart([one.name for one in [*problem.givens, *problem.asked]], used)
         topics.append(Topic(problem, dealer, names, kept_as_typed(case, problem) if isinstance(case, Case) else ()))
-        used |= {name.lower() for name in names.values()}
     return topics

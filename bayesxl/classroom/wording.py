@@ -4,9 +4,14 @@ from string import Template
 
 from bayesxl.classroom.key import Outline
 from bayesxl.sheets.sentences import escape
-from bayesxl.text import Lang, load_words
+from bayesxl.text import Lang, listing, load_words
 
 _MOST_NAMED = 8  # cells, files or classmates in one note
+
+
+def says_right(column: str) -> str:
+    """A formula for whether this row's cell holds either of the verdicts that earn the marks."""
+    return f"OR([@{column}] = {{correct}}, [@{column}] = {{carried}})"
 
 
 class Words(dict[str, str]):
@@ -17,8 +22,7 @@ class Words(dict[str, str]):
         return Template(self[key]).substitute(values)
 
     def note(self, key: str, *details: object) -> str:
-        named = ", ".join(map(str, details[:_MOST_NAMED])) + ", …" * (len(details) > _MOST_NAMED)
-        return self.filled(f"note_{key}", details=named)
+        return self.filled(f"note_{key}", details=listing(details, _MOST_NAMED))
 
     def status(self, codes: str) -> str:
         """A CSV file has the same statuses in every language, for programs. People read these."""

@@ -10,7 +10,7 @@ from bayesxl.classroom.judging import ANSWER_FORMAT
 from bayesxl.classroom.key import Outline, Range, total
 from bayesxl.classroom.topics import Item, Topic
 from bayesxl.classroom.wording import Words
-from bayesxl.course.problems.record import Scheme
+from bayesxl.course.problems.pieces import prose
 from bayesxl.sheets.blocks import Block, Book, Cells, Fixed, Input, Label, Live, Prose, Say, Sheet, Table
 from bayesxl.sheets.layout import Layout
 from bayesxl.sheets.sentences import escape, pieces
@@ -19,24 +19,28 @@ from bayesxl.tables import as_text
 IDENTITY = ("student_id", "student_name", "worksheet_code")
 
 
-def problem_book(topics: Sequence[Topic], self_checking: bool = False, drop_downs: bool = True) -> Book:
-    """A sheet for each topic: its story, its given cells, still empty, and its questions."""
+def problem_book(topics: Sequence[Topic], self_checking: bool = False, in_quiz: bool = False) -> Book:
+    """A sheet for each topic: its story, its given cells, still empty, and its questions.
+
+    A quiz has its own drop-downs, and takes no formula.
+    """
     lang = topics[0].problem.lang
     words, sheets = Words(lang), []
     for number, topic in enumerate(topics, 1):
         name, problem = words.add_problem(number, topic.problem.title), topic.problem
         words |= {f"{name}.{key}": escape(feedback) for key, feedback in problem.feedback.items()}
-        items = [replace(item, label=_remarked(item, words)) for item in topic.asked]
-        items = items if drop_downs else [replace(item, scheme=Scheme()) for item in items]
+        items = topic.asked
+        if in_quiz:
+            items = [replace(item, scheme=replace(item.scheme, choices=(), needs_formula=False)) for item in items]
+        items = [replace(item, label=_remarked(item, words)) for item in items]
         blocks: list[Block] = [
-            Prose(topic.sentence(problem.story)),
+            *prose(topic.sentence(problem.story)),
             *_blocks(topic.given, _given),
-            Prose(topic.sentence(problem.note), "note"),
-            Prose(topic.sentence(problem.question), "formula"),
+            *prose(topic.sentence(problem.note), "note"),
+            *prose(topic.sentence(problem.question), "formula"),
             *(_checked(name, topic, items) if self_checking else _blocks(items, _answer)),
             *_options([item for item in items if item.scheme.choices]),
         ]
-        blocks = [block for block in blocks if not isinstance(block, Prose) or block.text != Live("")]
         sheets.append(Sheet(name, blocks, widths=(42, *[18] * 4)))
     return Book(" / ".join(topic.problem.title for topic in topics), lang, words, sheets)
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from bayesxl.cli import addin, classifier, classroom, course, functions, learning, networks, shell
+from bayesxl.cli import addin, classifier, classroom, course, functions, learning, marking, networks, shell
 from bayesxl.memory import collect_seldom
 
-__all__ = ["addin", "classifier", "classroom", "course", "functions", "learning", "main", "networks"]
+__all__ = ["addin", "classifier", "classroom", "course", "functions", "learning", "main", "marking", "networks"]
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

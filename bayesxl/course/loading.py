@@ -5,11 +5,11 @@ from pathlib import Path
 
 from bayesxl.course import bank, keys
 from bayesxl.course.cases import load_cases, own_cases
+from bayesxl.course.problems.checking import worked_values
 from bayesxl.course.problems.drawing import Drawer
 from bayesxl.course.problems.exercises import exercise_of
 from bayesxl.course.problems.reading import read_problem
 from bayesxl.course.problems.record import Problem
-from bayesxl.course.problems.solving import worked_values
 from bayesxl.course.record import Case
 from bayesxl.errors import naming
 from bayesxl.text import Lang

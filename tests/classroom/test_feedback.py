@@ -65,6 +65,15 @@ def test_every_solution_gives_the_keys_answers(course, libreoffice, lang, names)
             assert all(pytest.approx(answer) in cells for answer in variant.answers), sheet
 
 
+def test_japanese_formulas_use_each_problems_own_aliases(course):
+    course.assign("taxi", "taxi", "--lang", "ja")
+    course.hand_in("a.xlsx", course.answered("001"))
+    (data,) = handed_back(course).values()
+    book, variants = Saved(data), course.student("001").variants
+    assert [book[name] for name in ("青の割合", "青の割合_2")] == [[[variant.given[0]]] for variant in variants]
+    assert "<f>青の割合_2*正答率_2</f>" in unpack(data)["xl/worksheets/sheet3.xml"].decode()
+
+
 def test_it_is_the_same_whatever_the_classmates_are_or_do(course):
     course.assign("defects", ids=["quill", "bravo", "charlie"])
     copied = course.answered("bravo", right_answers(course.student("quill")))

@@ -3,8 +3,9 @@ from pathlib import PurePath
 import openpyxl
 import pytest
 
-from bayesxl.classroom.gradebook import read_gradebook, write_gradebook
+from bayesxl.classroom.gradebook import read_gradebook
 from bayesxl.classroom.matching import Result
+from bayesxl.classroom.upload import write_upload
 from bayesxl.errors import BayesError
 from bayesxl.files.package import unpack
 from bayesxl.tables import read_table
@@ -15,7 +16,7 @@ RESULTS = [Result("S01", "Nia Oak", 6), Result("S02", "Raj Elm", 4)]
 
 
 def filled(path, results=RESULTS, out="upload.csv", **options):
-    write_gradebook(path.with_name(out), read_gradebook(path, **options), results, 6)
+    write_upload(path.with_name(out), read_gradebook(path, **options), results, 6)
     return path.with_name(out)
 
 
@@ -68,7 +69,7 @@ def test_manabas_workbook_stays_a_workbook(tmp_path):
 
 
 def test_a_workbook_may_become_the_csv_file_that_moodle_imports(tmp_path):
-    rows = [["ID number", "Assignment: Bayes (Real)", "Course total (Real)"], ["S02", "-", "-"]]
+    rows = [["ID number", "Assignment: Bayes (REAL)", "Course total （Real）"], ["S02", "-", "-"]]
     assert filled(saved(tmp_path, rows), out_of=6).read_text("utf-8-sig").splitlines()[1] == "S02,4,-"
 
 

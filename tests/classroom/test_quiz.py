@@ -71,6 +71,14 @@ def test_a_question_is_solved_from_its_own_text(quiz, tmp_path):
         assert respond(posterior, hits / (hits + misses)) == (0, reverse)
 
 
+def test_no_formula_is_asked_for_where_none_can_be_typed(quiz, tmp_path):
+    (own := tmp_path / "own.toml").write_text(
+        'format = 1\nneeds_formula = true\ngiven.x.value = 3\nstep.y = { formula = "1/[x]", marks = 2 }'
+    )
+    (text,) = quiz(own, "--variants", 1, "--lang", "en").xpath("*/questiontext/text/text()")
+    assert "y (marks: 2)" in text
+
+
 def test_keeps_an_existing_file(bayesxl, tmp_path):
     (out := tmp_path / "quiz.xml").write_text("mine")
     assert "--force" in bayesxl("quiz", "defects", "--out", out).err

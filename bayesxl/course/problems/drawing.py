@@ -1,12 +1,13 @@
 """Draws students' numbers within a problem's ranges, totals and conditions, and solves each draw."""
 
 import hashlib
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bayesxl.course.problems.ranges import tidy
+from bayesxl.course.problems.ranges import denoised
 from bayesxl.course.problems.record import DIGITS, Entry, Given, Problem, Result, Scheme, Variant
 from bayesxl.course.problems.solving import (
     SETS_AT_ONCE,
@@ -91,10 +92,11 @@ class Drawer:
 
     def _constant_steps(self, variants: Sequence[Variant]) -> Iterator[str]:
         first = 0
-        for step in self.asked if self.problem.is_drawn else ():
-            cells = slice(first, first := first + self.problem.size(step))
+        for step in self.asked:
+            cells = slice(first, first + self.problem.size(step))
+            first = cells.stop
             shown = {tuple(x if isinstance(x, str) else f"{x:.9g}" for x in one.answers[cells]) for one in variants}
-            if step.varies and len(shown) < 2:
+            if self.problem.is_drawn and step.varies and len(shown) < 2:
                 yield step.name
 
 
@@ -118,7 +120,7 @@ def _drawn(problem: Problem, given: Given, seeds: Sequence[str]) -> Sequence[tup
         width = len(problem.along(given.columns or given.rows))
         needed = np.rint((given.total - np.nansum(lows.reshape(-1, width), axis=1, keepdims=True)) / draw.steps[0])
         steps = _adding_up(steps.reshape(len(seeds), -1, width), most.reshape(-1, width), needed).reshape(steps.shape)
-    return [tuple(tidy(x) if x == x else None for x in row) for row in (lows + steps * draw.steps).tolist()]
+    return [tuple(None if math.isnan(x) else denoised(x) for x in row) for row in (lows + steps * draw.steps).tolist()]
 
 
 def _uniform(seeds: Sequence[str], count: int) -> Floats:

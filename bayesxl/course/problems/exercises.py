@@ -7,7 +7,7 @@ import numpy as np
 from bayesxl.course.cases import load_case
 from bayesxl.course.keys import known
 from bayesxl.course.lessons import package_of
-from bayesxl.course.problems.ranges import with_draw
+from bayesxl.course.problems.ranges import sizes_of, with_draw
 from bayesxl.course.problems.reading import Labels, read_problem
 from bayesxl.course.problems.record import KINDS, Given, Problem, Scheme
 from bayesxl.course.problems.solving import Solver, is_error, step_target
@@ -105,7 +105,7 @@ def _draws(case: Case, usual: Case, names: list[str]) -> Toml:
 
 
 def _drawn(problem: Problem, given: Given, draws: Toml) -> Given:
-    sizes = [(axis, len(problem.labels[axis])) for axis in (given.rows, given.columns) if axis]
+    sizes = sizes_of((given.rows, given.columns), problem.labels)
     with naming(f"draw.{given.name}"):
         return with_draw(given, draws[given.name], sizes) if given.name in draws else given
 

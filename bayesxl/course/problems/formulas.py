@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -41,6 +42,7 @@ SUMX2PY2 SUMXMY2 T.TEST TRIMMEAN VAR VAR.P VAR.S VARP Z.TEST"""
 _GIVE_ARRAYS = "ABS EXP FACT IF INT LN LOG10 MINVERSE MMULT POWER SIGN SQRT TRANSPOSE"
 _TYPED_SIGNS = str.maketrans("×÷−“”", '*/-""')
 _REFERENCE = re.compile(rf"{STRING}|\[({REFERENCE})\]")
+_INDEX = re.compile(r"([ij]?([-+]?\d+)?:?){1,2}")
 _OPERATORS = (Token.OP_IN, Token.OP_PRE, Token.OP_POST)
 
 
@@ -53,6 +55,10 @@ class _Bracket:
 
 def references(formula: str) -> list[str]:
     return [match[1] for match in _REFERENCE.finditer(formula) if match[1]]
+
+
+def names_in(formula: Formula) -> set[str]:
+    return {parse(one)[0] for text in formula.rows for one in references(text)}
 
 
 def rewritten(formula: str, change: Callable[[str], str]) -> str:
@@ -186,13 +192,11 @@ def _reference(typed: str, own: Axes, axes: Mapping[str, Axes]) -> str:
         chosen = indexes.split(",") if indexes else [":"] * len(used)
     remaining = iter(chosen)
     written = f"{name}({','.join(next(remaining, '') if axis else '0' for axis in axes[name])})" if used else name
-    if len(chosen) != len(used) or not all(re.fullmatch(r"([ij]?([-+]?\d+)?:?){1,2}", index) for index in chosen):
-        raise BayesError("{typed} needs {count} indexes, such as 0, i-1 or :.", typed=typed, count=len(used))
-    try:
-        parse(written)
-    except LookupError:
-        raise BayesError("{typed} needs {count} indexes, such as 0, i-1 or :.", typed=typed, count=len(used)) from None
-    return f"[{written}]"
+    if len(chosen) == len(used) and all(map(_INDEX.fullmatch, chosen)):
+        with suppress(LookupError):
+            parse(written)
+            return f"[{written}]"
+    raise BayesError("{typed} needs {count} indexes, such as 0, i-1 or :.", typed=typed, count=len(used))
 
 
 def _in_step(theirs: Axes, own: Axes) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Reads a given's numbers, and the ranges that its students' numbers are drawn from."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import replace
 
 from bayesxl.course.keys import as_number, known
@@ -15,7 +15,11 @@ _SLACK = 1e-6  # of a step
 Sizes = Sequence[tuple[str, int]]  # for each axis, the name of its labels and their number
 
 
-def tidy(number: float) -> float:
+def sizes_of(axes: Sequence[str], labels: Mapping[str, Sized]) -> Sizes:
+    return [(axis, len(labels[axis])) for axis in axes if axis]
+
+
+def denoised(number: float) -> float:
     """0.1 + 0.2 as 0.3, and 0.3 - 3 × 0.1 as 0."""
     return float(f"{number:.14g}") if abs(number) > 1e-15 else 0.0
 
@@ -49,7 +53,7 @@ def grid(typed: Toml, most: int) -> list[float]:
     spec = {"step": 1} | known(typed, ("low", "high", "step"))
     low, high = (one_number(key, spec.get(key, ""), NUMBER) for key in ("low", "high"))
     step = one_number("step", spec["step"], POSITIVE)
-    return [tidy(low + n * step) for n in range(_steps_between(low, high, step, most - 1) + 1)]
+    return [denoised(low + n * step) for n in range(_steps_between(low, high, step, most - 1) + 1)]
 
 
 def with_draw(given: Given, typed: object, sizes: Sizes) -> Given:
@@ -100,9 +104,9 @@ def _cell_range(
         below = _steps_between(0, max(0, min(within, value - low)), step)
         above = _steps_between(0, max(0, min(within, high - value)), step)
         ends = (0, 1) if kind.is_proportion else (kind.low,) * kind.strict  # and nothing else becomes so
-        below -= tidy(value - below * step) in ends
-        above -= tidy(value + above * step) in ends
-        return tidy(value - below * step), step, below + above
+        below -= denoised(value - below * step) in ends
+        above -= denoised(value + above * step) in ends
+        return denoised(value - below * step), step, below + above
     return low, step, _steps_between(low, high, step)
 
 

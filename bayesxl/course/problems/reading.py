@@ -3,10 +3,9 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from graphlib import CycleError, TopologicalSorter
 
 from bayesxl.course.keys import (
     LONGEST_LABEL,
@@ -20,7 +19,8 @@ from bayesxl.course.keys import (
     label_list,
 )
 from bayesxl.course.problems import ranges
-from bayesxl.course.problems.formulas import Axes, read_formula, references
+from bayesxl.course.problems.checking import MOST_CELLS, require_cells, require_order, require_size
+from bayesxl.course.problems.formulas import Axes, read_formula
 from bayesxl.course.problems.record import (
     KINDS,
     Condition,
@@ -42,8 +42,7 @@ from bayesxl.sheets.sentences import PLACEHOLDER, escape
 from bayesxl.tables import as_text, fold
 from bayesxl.text import LANGS, Lang, Text, Toml
 
-MOST_NAMES, MOST_CELLS, MOST_ASKED, MOST_COLUMNS = 200, 25_000, 500, 50
-MOST_MARKS = 100
+MOST_NAMES, MOST_COLUMNS, MOST_MARKS = 200, 50, 100
 LONGEST_FEEDBACK = 300  # a practice sheet has all of a step's in one formula
 MOST_LISTED = 20  # a step's mistakes or choices, and the conditions in one place
 _KEYS = (
@@ -69,7 +68,6 @@ _TAKEN = re.compile(
     r"true|false|student_id|student_name|worksheet_code|print_area|print_titles|_.*|.*_ok(_.*)?|.*_feedback"
 )
 _NUMBER_FORMAT = re.compile(r"(#,##)?0(\.0*#*)?(%|E\+00)?|(# )?\?{1,4}/\?{1,4}|General")
-_ABOVE = re.compile(r"[ij]-\d|:[ij][,)]")
 Labels = Mapping[str, str | Sequence[str | float]]  # a text is a word for sentences; a list is for rows or columns
 
 
@@ -98,26 +96,28 @@ def read_problem(name: str, source: Toml, lang: Lang, inherited: Labels | None =
         answer=reader.sentence(source, "answer", results=True),
         plot=reader.plot(source["chart"]) if "chart" in source else None,
     )
-    _require_order(problem)
-    _require_size(problem)
+    require_order(problem)
+    require_size(problem)
     return problem
 
 
 def _table(source: Toml, key: str) -> Toml:
-    if not isinstance(table := source.get(key, {}), dict):
-        raise BayesError("this must be a table of keys.").at(key)
-    if len(table) > MOST_NAMES:
-        raise TooLarge("there are {count:,} entries, and the limit is {most:,}.", count=len(table), most=MOST_NAMES).at(
-            key
-        )
+    with naming(key):
+        if not isinstance(table := source.get(key, {}), dict):
+            raise BayesError("this must be a table of keys.")
+        _require_at_most(MOST_NAMES, table)
     return table
 
 
 def _listed(typed: object) -> list[object]:
     items = typed if isinstance(typed, list) else [typed]
-    if len(items) > MOST_LISTED:
-        raise TooLarge("there are {count:,} entries, and the limit is {most:,}.", count=len(items), most=MOST_LISTED)
+    _require_at_most(MOST_LISTED, items)
     return items
+
+
+def _require_at_most(most: int, entries: Sized) -> None:
+    if len(entries) > most:
+        raise TooLarge("there are {count:,} entries, and the limit is {most:,}.", count=len(entries), most=most)
 
 
 def _needed(spec: Toml, key: str) -> object:
@@ -190,17 +190,16 @@ class _Reader:
             with naming(f"{table}.{key}"):
                 name, spec = self.new_name(key), known(typed, keys)
             specs[name], found = spec, {}
-            for side in (side for side in ("rows", "columns") if side in spec):
+            for side in [side for side in ("rows", "columns") if side in spec]:
                 with naming(f"{table}.{key}.{side}"):
                     found[side] = _one_of(spec[side], list(self.lists))
-                    if side == "columns" and (count := len(self.lists[found[side]])) > MOST_COLUMNS:
-                        raise TooLarge(
-                            "there are {count:,} entries, and the limit is {most:,}.", count=count, most=MOST_COLUMNS
-                        )
+                    if side == "columns":
+                        _require_at_most(MOST_COLUMNS, self.lists[found[side]])
             self.axes[name] = found.get("rows", ""), found.get("columns", "")
             self.shapes[name] = tuple(len(self.lists[labels]) for labels in found.values())
-            _require_cells(sum(map(math.prod, self.shapes.values())))
-            self.steps |= {name} if table == "step" else set()
+            require_cells(sum(map(math.prod, self.shapes.values())))
+            if table == "step":
+                self.steps.add(name)
         if not specs:
             raise BayesError(
                 "a problem needs at least one [{table}.NAME]. For a version of a lesson, add the key `lesson`.",
@@ -208,11 +207,12 @@ class _Reader:
             )
         return specs
 
+    def template(self, typed: object, longest: int) -> str:
+        return as_template(as_words(in_language(typed, self.lang), longest), self.terms, self.shapes)
+
     def plain(self, spec: Toml, key: str, longest: int, place: str = "") -> str:
         with naming(place + key):
-            template = as_template(
-                as_words(in_language(spec.get(key, ""), self.lang), longest), self.terms, self.shapes
-            )
+            template = self.template(spec.get(key, ""), longest)
             if cited := [match[0] for match in PLACEHOLDER.finditer(template) if match[1]]:
                 raise BayesError("this text is the same for everyone, so it cannot show {typed}.", typed=cited[0])
         return template.replace("{{", "{").replace("}}", "}")
@@ -221,9 +221,7 @@ class _Reader:
         self, spec: Toml, key: str, place: str = "", results: bool = False, longest: int = LONGEST_PARAGRAPH
     ) -> str:
         with naming(place + key):
-            template = as_template(
-                as_words(in_language(spec.get(key, ""), self.lang), longest), self.terms, self.shapes
-            )
+            template = self.template(spec.get(key, ""), longest)
             for match in PLACEHOLDER.finditer(template):
                 if match[1] and parse(match[1])[0] in self.steps and not results:
                     raise BayesError("students see this text, so it cannot show the result {typed}.", typed=match[0])
@@ -248,7 +246,7 @@ class _Reader:
         )
 
     def given(self, name: str, spec: Toml) -> Given:
-        place, sizes = f"given.{name}.", [(axis, len(self.lists[axis])) for axis in self.axes[name] if axis]
+        place, sizes = f"given.{name}.", ranges.sizes_of(self.axes[name], self.lists)
         with naming(f"{place}kind"):
             kind = _one_of(spec.get("kind", "number"), list(KINDS))
         with naming(f"{place}value"):
@@ -322,11 +320,9 @@ class _Reader:
     def headings(self, source: Toml) -> dict[str, str]:
         with naming("headings"):
             typed = known(source.get("headings", {}), [name.lower() for name in self.lists])
-        usual = {name: name.replace("_", " ") for name in self.lists}
-        usual |= {
-            name: words.capitalize() for name, words in usual.items() if re.fullmatch("[a-z ]{3,}", words)
-        }  # not λ
-        return {name: self.plain(typed, name.lower(), LONGEST_TITLE, "headings.") or usual[name] for name in usual}
+        return {
+            name: self.plain(typed, name.lower(), LONGEST_TITLE, "headings.") or _heading(name) for name in self.lists
+        }
 
     def plot(self, typed: object) -> Plot | None:
         if isinstance(typed, bool):
@@ -342,6 +338,12 @@ class _Reader:
             return Plot(show, self.plain(spec, "title", LONGEST_TITLE), kind)
 
 
+def _heading(name: str) -> str:
+    """A word gets a capital, but a symbol such as p or λ does not."""
+    words = name.replace("_", " ")
+    return words.capitalize() if re.fullmatch("[a-z ]{3,}", words) else words
+
+
 def _number_format(typed: object) -> str:
     """Excel's own, or one of those that sentences take."""
     text = str(typed).strip()
@@ -350,36 +352,3 @@ def _number_format(typed: object) -> str:
     if text not in ("%", ",") and not _NUMBER_FORMAT.fullmatch(text):
         raise BayesError('write a number format such as "0.000", "0.0%", "#,##0" or "0.00E+00".')
     return {"%": SHARE, ",": WHOLE}.get(text, text)
-
-
-def _require_order(problem: Problem) -> None:
-    """A formula may read its own step in a row above, which is no cycle."""
-    reads = {
-        step.name: [parse(one)[0] for text in step.formula.rows for one in references(text) if not _ABOVE.search(one)]
-        for step in problem.steps
-    }
-    try:
-        TopologicalSorter(reads).prepare()
-    except CycleError as error:
-        names = error.args[1][:0:-1]
-        first = names.index(min(names, key=list(reads).index))
-        cycle = names[first:] + names[: first + 1]
-        raise BayesError("the steps go round in a cycle: {cycle}.", cycle=" → ".join(cycle)).at(
-            f"step.{cycle[0]}.formula"
-        ) from None
-
-
-def _require_cells(count: int) -> None:
-    if count > MOST_CELLS:
-        raise TooLarge("the problem has {count:,} cells, and the limit is {most:,}.", count=count, most=MOST_CELLS)
-
-
-def _require_size(problem: Problem) -> None:
-    cells = sum(map(problem.size, problem.givens)) + sum(problem.size(s) * (1 + len(s.mistakes)) for s in problem.steps)
-    _require_cells(cells)
-    if not 1 <= len(problem.schemes) <= MOST_ASKED:
-        raise BayesError(
-            "the steps ask for {count:,} cells, and a worksheet has 1 to {most}. A step with marks = 0 is not asked.",
-            count=len(problem.schemes),
-            most=MOST_ASKED,
-        )

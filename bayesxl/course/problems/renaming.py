@@ -1,7 +1,7 @@
 """A problem under other names, so that it can share a workbook with others."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import TypeVar
@@ -17,6 +17,16 @@ _Quantity = TypeVar("_Quantity", bound=Quantity)
 def unused(name: str, used: set[str]) -> str:
     """Numbered if need be. `used` is in lower case, since Excel's names are the same in any."""
     return next(new for n in count(1) if (new := name if n == 1 else f"{name}_{n}").lower() not in used)
+
+
+def set_apart(own: Sequence[str], used: set[str]) -> dict[str, str]:
+    """A new name for each of one problem's, which is numbered if an earlier problem has it. `used` gains them."""
+    reserved = {name.lower() for name in own}
+    names = {}
+    for name in own:
+        names[name] = unused(name, used | reserved - {name.lower()})
+        used.add(names[name].lower())
+    return names
 
 
 def renamed_formula(formula: Formula, names: Mapping[str, str]) -> Formula:

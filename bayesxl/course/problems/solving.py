@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import accumulate
 
 from bayesxl.course.guarded import guarded
 from bayesxl.course.problems.cells import Content, calculate
-from bayesxl.course.problems.formulas import references, rewritten
+from bayesxl.course.problems.formulas import names_in, rewritten
 from bayesxl.course.problems.record import Entry, Formula, Mistake, Problem, ProblemStep
 from bayesxl.errors import BayesError, TooLarge, naming
 from bayesxl.kinds import Value
@@ -114,7 +114,7 @@ def names_needed(problem: Problem, wanted: Sequence[Formula]) -> set[str]:
     needed: set[str] = set()
     waiting = list(wanted)
     while waiting:
-        new = {parse(one)[0] for text in waiting.pop().rows for one in references(text)} - needed
+        new = names_in(waiting.pop()) - needed
         needed |= new
         waiting += [formulas[name] for name in new if name in formulas]
     return needed
@@ -134,7 +134,7 @@ def as_answer(step: ProblemStep, value: Value) -> float | str | None:
 def fault_in(step: ProblemStep, value: Value) -> BayesError:
     """Why this value is no answer."""
     if is_error(value):
-        return _error_in(str(value))
+        return error_fault(str(value))
     if step.scheme.choices:
         return BayesError("this gives “{value}”, which is not one of its choices.", value=as_text(value)[:60])
     return BayesError(
@@ -142,7 +142,7 @@ def fault_in(step: ProblemStep, value: Value) -> BayesError:
     )
 
 
-def _error_in(value: str) -> BayesError:
+def error_fault(value: str) -> BayesError:
     if value == "#ERROR!":
         return BayesError("a function here has too few or too many arguments.")
     if value in ("#NAME?", "#N/IMPL!"):
@@ -158,33 +158,3 @@ def agree(one: Value, other: Value) -> bool:
     if isinstance(one, float) and isinstance(other, float):
         return math.isclose(one, other, rel_tol=1e-6, abs_tol=1e-12)
     return one == other
-
-
-def worked_values(problem: Problem) -> Mapping[str, Sequence[Value]]:
-    """Every given and step, for the file's own numbers. A formula that fails on those is a fault."""
-    mistakes = [mistake_target(problem, step, mistake) for step in problem.steps for mistake in step.mistakes]
-    conditions = [Target(condition.key, condition.formula) for condition in problem.conditions]
-    others = [(step, formula) for step in problem.steps for formula in step.also]
-    routes = [Target(f"step.{step.name}.also", formula, problem.shape(step)) for step, formula in others]
-    targets = [*(step_target(problem, step) for step in problem.steps), *routes, *mistakes, *conditions]
-    (solution,) = Solver(problem, targets).solve([problem.own_numbers])
-    errors = {target: str(x) for target, cells in zip(targets, solution, strict=True) for x in cells if is_error(x)}
-    if errors:  # an error flows on, so blame the step that depends on the fewest others that have one
-        failing = {target.name for target in errors}
-        source = min(errors, key=lambda target: len(names_needed(problem, [target.formula]) & failing - {target.name}))
-        raise _error_in(errors[source]).at(source.key)
-    values = {step.name: cells for step, cells in zip(problem.steps, solution, strict=False)}
-    for step in problem.asked:
-        for cell in (cell for cell in values[step.name] if as_answer(step, cell) is None):
-            raise fault_in(step, cell).at(f"step.{step.name}.formula")
-    for (step, _), route, cells in zip(others, routes, solution[len(problem.steps) :], strict=False):
-        if not all(map(agree, cells, values[step.name])):
-            raise BayesError("this does not give the same answer as the step's `formula`.").at(route.key)
-    for condition, (holds,) in zip(problem.conditions, solution[len(targets) - len(conditions) :], strict=True):
-        if not isinstance(holds, bool):
-            raise BayesError("a condition must give TRUE or FALSE, as `[total] > 0` does.").at(condition.key)
-        if condition.message and not holds:
-            raise BayesError("the file's own values do not meet {formula}.", formula=condition.formula.at(0)).at(
-                condition.key
-            )
-    return {given.name: given.value for given in problem.givens} | values

@@ -1,0 +1,84 @@
+"""A copy of the LMS's export with the scores filled in, and a word on each student who has none."""
+
+from collections.abc import Mapping, Sequence
+from decimal import ROUND_HALF_UP, Decimal
+from pathlib import Path
+
+from bayesxl.classroom.class_list import ClassList
+from bayesxl.classroom.gradebook import MOST_NAMED, NOT_TO_REPLACE, Gradebook, cells_of, which_column
+from bayesxl.classroom.matching import Result, match_rows
+from bayesxl.errors import BayesError, notify
+from bayesxl.tables import fold
+from bayesxl.tables.amending import write_amended
+from bayesxl.tables.numerals import POINT, decimal_shown, read_number
+from bayesxl.text import Text, listing
+
+_CHANGEABLE = ("Grade can be changed", "評点変更可")
+
+
+def write_upload(path: Path, book: Gradebook, results: Sequence[Result], max_score: float) -> int:
+    """Returns how many scores it wrote, and says who has none. A student with no score keeps their cell."""
+    people, table = book.people, book.people.table
+    matched, cells = match_rows(people, results), cells_of(table, book.column)
+    if not matched:
+        raise BayesError("none of these students is in the key, by id or by name.").at(table.path)
+    shares = {index: one.score / max_score for index, one in sorted(matched.items()) if one.score is not None}
+    for column, maximum in book.passed_over.items():
+        if _holds(
+            cells_of(table, column), shares, maximum or max_score
+        ):  # marked before, and the empty one is another's
+            raise which_column(table, sorted([column, book.column])).at(table.path)
+    changeable = table.column(*_CHANGEABLE) if table.find(*_CHANGEABLE) is not None else [""] * len(table)
+    numerals, locked, replaced = {}, [], []
+    for index, share in shares.items():
+        if cells[index].upper() in NOT_TO_REPLACE or fold(changeable[index]) in ("no", "いいえ"):
+            locked.append(matched[index])
+            continue
+        points = _points(share, book.maximum or max_score)
+        numerals[table.row_numbers[index]] = f"{points:.12g}".replace(POINT, book.decimal)
+        if read_number(cells[index], book.decimal) not in (None, points):
+            replaced.append(matched[index])
+    write_amended(path, table, book.column, numerals)
+    _tell_of_the_rest(people, results, matched, locked, replaced)
+    return len(numerals)
+
+
+def _points(share: float, maximum: float) -> float:
+    return float(Decimal(f"{share * maximum:.12g}").quantize(Decimal("0.01"), ROUND_HALF_UP))
+
+
+def _holds(cells: Sequence[str], shares: Mapping[int, float], maximum: float) -> bool:
+    """Whether most of the numbers in a column are these scores already."""
+    decimal = decimal_shown(cells) or POINT
+    numbers = {index: read_number(cells[index], decimal) for index in shares}
+    same = [number == _points(shares[index], maximum) for index, number in numbers.items() if number is not None]
+    return sum(same) > len(same) / 2
+
+
+def _tell_of_the_rest(
+    people: ClassList,
+    results: Sequence[Result],
+    matched: Mapping[int, Result],
+    locked: Sequence[Result],
+    replaced: Sequence[Result],
+) -> None:
+    found = {result.id for result in matched.values()}
+    absent = [_who(result) for result in results if result.id not in found]
+    unknown = [
+        person.name or next(filter(None, person.ids.values()))
+        for person in people.students
+        if person.index not in matched
+    ]
+    remarks = [
+        (Text("not found here, so their scores were not written"), absent),
+        (Text("not matched with a student of the key"), unknown),
+        (Text("locked or excused, and left as they were"), list(map(_who, locked))),
+        (Text("an earlier score was replaced"), list(map(_who, replaced))),
+    ]
+    for remark, names in remarks:
+        if names:
+            notify(Text("{place}: {cause}", place=remark, cause=listing(names, MOST_NAMED)), people.table.path)
+
+
+def _who(result: Result) -> str:
+    return f"{result.id} {result.name}".strip()
