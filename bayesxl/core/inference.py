@@ -10,6 +10,7 @@ from string import ascii_letters
 import numpy as np
 from numpy.typing import NDArray
 
+from bayesxl.core import unplanned
 from bayesxl.core.elimination import Factor, Goal, Plan, Scope, plan
 from bayesxl.core.hypotheses import log
 from bayesxl.core.networks import Network
@@ -36,6 +37,10 @@ def marginals(network: Network, evidence: Evidence, wanted: Collection[int]) -> 
     >>> marginals(Network((sunny, wind)), {1: 0}, [0])[0].round(6).tolist()
     [0.272727, 0.727273]
     """
+    if len(wanted) == 1 and (target := min(wanted)) not in evidence:
+        weights = unplanned.weights(network, evidence, target)
+        if weights is not None and (total := weights.sum()) > NEAR_UNDERFLOW:
+            return {target: weights / total}
     try:
         return _one_case(network, evidence, frozenset(wanted))[0]
     except TooLarge:

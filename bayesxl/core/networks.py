@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
-from bayesxl.core.ordering import min_fill
+from bayesxl.core.ordering import min_fill, total_entries
 from bayesxl.errors import BayesError, OutOfRange
 from bayesxl.kinds import PROBABILITY, Floats, Mask
 
@@ -64,6 +64,30 @@ class Network:
     def elimination_order(self) -> list[int] | None:
         """Found once. No question about part of the network needs larger tables than the whole does."""
         return min_fill(self.families, self.sizes)
+
+    @cached_property
+    def elimination_entries(self) -> float:
+        """A quick measure of the work of inference."""
+        return total_entries(self.families, self.sizes, self.elimination_order)
+
+    @cached_property
+    def elimination_ranks(self) -> dict[int, int]:
+        """Each node's place in that order, if there is one."""
+        return {node: rank for rank, node in enumerate(self.elimination_order or ())}
+
+    @cached_property
+    def tables_with(self) -> list[set[int]]:
+        """For each node, its own table and its children's."""
+        found = [{position} for position in range(len(self.nodes))]
+        for position, node in enumerate(self.nodes):
+            for parent in node.parents:
+                found[parent].add(position)
+        return found
+
+    @cached_property
+    def with_zeros(self) -> set[int]:
+        """The nodes whose tables rule something out."""
+        return {position for position, table in enumerate(self.tables) if not table.all()}
 
     @property
     def arrows(self) -> list[tuple[str, str]]:

@@ -50,7 +50,7 @@ def min_fill(scopes: Iterable[Sequence[int]], sizes: Sequence[int], jitter: Rand
 
 
 def total_entries(scopes: Iterable[Sequence[int]], sizes: Sequence[int], order: Sequence[int] | None) -> float:
-    """Of the tables that summing out the nodes in this order makes: a quick measure of the work.
+    """Of the tables that summing out the nodes in this order makes.
 
     >>> total_entries([(0, 1), (0, 2)], [2, 2, 2], [1, 0, 2])
     10

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import entropy
 
-from bayesxl.core import inference
+from bayesxl.core import inference, unplanned
 from bayesxl.core.elimination import plan
 from bayesxl.core.networks import Network, Node
 from bayesxl.errors import ImpossibleEvidence, TooLarge
@@ -22,8 +22,10 @@ def named(network, evidence):
     }
 
 
-@pytest.fixture(params=["plainly", "in logs"])
+@pytest.fixture(params=["plainly", "by a plan", "in logs"])
 def arithmetic(request, monkeypatch):
+    if request.param == "by a plan":
+        monkeypatch.setattr(unplanned, "_MOST_ENTRIES", 0)
     if request.param == "in logs":
         monkeypatch.setattr(inference, "NEAR_UNDERFLOW", 2.0)
 
@@ -59,6 +61,7 @@ def test_one_case_matches_enumeration(seed, arithmetic):
 
 
 @pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("arithmetic", ["plainly", "in logs"], indirect=True)
 def test_many_cases_match_enumeration(seed, arithmetic, monkeypatch):
     monkeypatch.setattr(inference, "_BATCH_ENTRIES", 1)
     monkeypatch.setattr(inference, "_FEWEST_IN_BATCH", 5)
@@ -68,6 +71,16 @@ def test_many_cases_match_enumeration(seed, arithmetic, monkeypatch):
     for row, shares in enumerate(found):
         joint = enumerate_joint(network, named(network, {node: states[row] for node, states in cases.items()}))
         np.testing.assert_allclose(shares, margin(joint, seed % 6) if joint.any() else np.nan, rtol=0, atol=1e-13)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_query_that_skips_tables_agrees_with_one_that_does_not(seed):
+    network, rng = random_network(seed, 40, reach=4, zeros=0.02), np.random.default_rng(seed)
+    likeliest = inference.explanation(network, {})
+    evidence = {node: likeliest[node] for node in range(40) if rng.random() < 0.4}
+    for node, shares in inference.marginals(network, evidence, set(range(40)) - set(evidence)).items():
+        weights = unplanned.weights(network, evidence, node)
+        np.testing.assert_allclose(weights / weights.sum(), shares, rtol=0, atol=1e-13)
 
 
 def test_two_thousand_observations_do_not_underflow():

@@ -11,7 +11,6 @@ from bayesxl.core import fitting
 from bayesxl.core.classifier import held_out
 from bayesxl.core.learning import learn_arrows, with_arrows
 from bayesxl.core.networks import Network, Node
-from bayesxl.core.ordering import total_entries
 from bayesxl.core.sample import Sample
 from bayesxl.errors import TooLarge, naming, notify
 from bayesxl.kinds import NON_NEGATIVE, POSITIVE, Floats
@@ -73,7 +72,7 @@ class Learner:
         return _Fit(network, counts, simplified)
 
     def is_workable(self, network: Network, sample: Sample) -> bool:
-        entries = total_entries(network.families, network.sizes, network.elimination_order)
+        entries = network.elimination_entries
         incomplete = int((sample.states < 0).any(axis=0).sum()) if sample.gappy else 0
         if entries > _MOST_ENTRIES or entries * incomplete > _MOST_ENTRIES_IN_A_ROUND:
             return False

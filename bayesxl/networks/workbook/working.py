@@ -8,7 +8,6 @@ import numpy as np
 
 from bayesxl.core.elimination import Factor, Goal, Plan, Scope, plan
 from bayesxl.core.networks import Network
-from bayesxl.core.ordering import total_entries
 from bayesxl.errors import TooLarge
 from bayesxl.sheets.blocks import Block, Calc, Fixed, Label, Say, Table
 from bayesxl.sheets.formats import SMALL
@@ -55,7 +54,7 @@ def plan_cells(network: Network, target: int | None) -> Plan:
 def is_light_in_cells(network: Network) -> bool:
     """Well inside the limit, so that it opens quickly and has room for a target."""
     most = MOST_WORKBOOK_TERMS / 4
-    hopeful = 4 * total_entries(network.families, network.sizes, network.elimination_order) <= most  # spares planning
+    hopeful = 4 * network.elimination_entries <= most  # spares planning
     return hopeful and 2 * plan_for(network, "nodes").products <= most
 
 
