@@ -65,6 +65,8 @@ def log_likelihood(network: Network, sample: Sample) -> float:
 
 def _split(sample: Sample) -> tuple[Sample, Sample]:
     """The complete cases and the others. One that shows nothing tells nothing."""
+    if not sample.gappy:
+        return sample, sample[:0]
     shown = sample.states >= 0
     complete = np.asarray(shown.all(axis=0))
     return sample[complete], sample[shown.any(axis=0) & ~complete]

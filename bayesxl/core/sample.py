@@ -40,10 +40,16 @@ class Sample:
 
     def merged(self) -> "Sample":
         """Each different case once, in an order that does not depend on the table's."""
-        cases = np.ascontiguousarray(self.states.T)
-        whole = cases.view(np.dtype((np.void, cases.shape[1] * cases.itemsize))).ravel()
-        _, first, same = np.unique(whole, return_index=True, return_inverse=True)
-        return Sample(self[first].states, np.bincount(same, self.weights).astype(float), self.sizes)
+        keys, span = np.zeros(len(self), np.int64), 1  # a case's states are the digits of its key
+        for states, size in zip(self.states, self.sizes, strict=True):
+            if span * (size + 1) >= 2**63:
+                different, keys = np.unique(keys, return_inverse=True)
+                span = len(different)
+            keys, span = keys * (size + 1) + states + 1, span * (size + 1)
+        different, same = np.unique(keys, return_inverse=True)
+        examples = np.empty(len(different), np.intp)
+        examples[same] = np.arange(len(self))
+        return Sample(self[examples].states, np.bincount(same, self.weights).astype(float), self.sizes)
 
     def singly(self, most: int) -> "Sample":
         """One column for each case, or for a random part of them if there are too many."""
@@ -51,10 +57,10 @@ class Sample:
         repeats = (shares + np.random.RandomState(0).rand(len(self))).astype(np.intp)
         return Sample(self.states.repeat(repeats, axis=1), np.ones(repeats.sum()), self.sizes)
 
-    def entries(self, nodes: Sequence[int]) -> NDArray[np.intp]:
+    def entries(self, nodes: Sequence[int]) -> NDArray[np.int32]:
         """Each case's place in a flat table over these nodes, or −1 if it lacks one of them."""
-        places = np.zeros(len(self), np.intp)
-        for node in nodes:
+        places = self.states[nodes[0]].astype(np.int32)
+        for node in nodes[1:]:
             places *= self.sizes[node]
             places += self.states[node]
         if not self.gappy.isdisjoint(nodes):

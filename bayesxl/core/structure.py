@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy.sparse import csc_array
 from scipy.special import gammaln
 
@@ -40,10 +41,10 @@ class Scores:
             self.log_factorial: Callable[[Floats], Floats] = gammaln(np.arange(total + max(sample.sizes)) + 1).take
         else:
             self.weights, self.log_factorial = sample.weights, lambda counts: gammaln(counts + 1)
-        self.indicators = np.zeros((len(sample), self.sizes.sum()), self.weights.dtype)
-        self.indicators[np.arange(len(sample))[:, None], sample.states.T + self.starts] = 1
+        self.indicators = _indicators(sample, self.weights.dtype)
         self.arrow_cost, self.on_scoring = math.log(len(self.sizes)), on_scoring
-        self.each_case = np.arange(len(sample) + 1)
+        self.places, self.each_case = np.zeros(len(sample), np.int32), np.arange(len(sample) + 1, dtype=np.int32)
+        self.matrices: dict[int, csc_array] = {}
         self.known: dict[tuple[int, Parents], tuple[float, Floats]] = {}
 
     def __call__(self, node: int, parents: Parents) -> tuple[float, Floats]:
@@ -54,21 +55,31 @@ class Scores:
         return self.known[node, parents]
 
     def _with_changes(self, node: int, parents: Parents) -> tuple[float, Floats]:
-        family, cases = [*parents, node], len(self.sample)
+        family = [*parents, node]
         shape = [self.sample.sizes[member] for member in family]
         entries = math.prod(shape)
-        members = csc_array((self.weights, self.sample.entries(family), self.each_case), shape=(entries, cases))
         # One product splits the family's counts by every state of every other node.
-        split = (members @ self.indicators).reshape(-1, shape[-1], self.indicators.shape[1])
+        split = (self._members(family, entries) @ self.indicators).reshape(-1, shape[-1], self.indicators.shape[1])
         free = entries - entries // shape[-1]
         costs = np.maximum(self.entry_costs, self.entry_costs[family].max()) * self.sizes * free
         changed = np.add.reduceat(self._likelihood(split), self.starts) - costs - self.arrow_cost * len(family)
         changed[entries * self.sizes > MOST_TABLE_ENTRIES] = changed[node] = -np.inf
         counts = split[:, :, : self.sizes[0]].sum(axis=2).reshape(shape)
         for axis, parent in enumerate(parents):
-            changed[parent] = self._score(counts.sum(axis=axis), family[:axis] + family[axis + 1 :])
+            others = parents[:axis] + parents[axis + 1 :]
+            known = self.known.get((node, others))
+            changed[parent] = known[0] if known else self._score(counts.sum(axis=axis), [*others, node])
         own = self._score(counts, family)
         return own, changed - own
+
+    def _members(self, family: list[int], entries: int) -> csc_array:
+        """[entry of the family's table, case]. Making a matrix takes as long as using it, so one of each size is kept."""
+        self.places[:] = self.sample.entries(family)
+        if entries not in self.matrices:
+            arrays = self.weights, self.places, self.each_case
+            self.matrices[entries] = csc_array(arrays, shape=(entries, len(self.sample)))
+        self.matrices[entries].indices = self.places
+        return self.matrices[entries]
 
     def _score(self, counts: Floats, family: list[int]) -> float:
         rows = counts.reshape(-1, counts.shape[-1])
@@ -80,6 +91,14 @@ class Scores:
         states = counts.shape[1]
         rows = self.log_factorial(counts.sum(axis=1, dtype=counts.dtype) + (states - 1)).sum(axis=0)
         return self.log_factorial(counts).sum(axis=(0, 1)) - rows + len(counts) * math.lgamma(states)
+
+
+def _indicators(sample: Sample, dtype: DTypeLike) -> Floats:
+    """[case, a state of a node]: 1 if the case has it. Spare columns let the processor add 16 at a time."""
+    states = np.concatenate([np.arange(size, dtype=sample.states.dtype) for size in sample.sizes])
+    indicators = np.zeros((len(sample), 16 * math.ceil(len(states) / 16)), dtype)
+    indicators[:, : len(states)] = (sample.states.repeat(sample.sizes, axis=0) == states[:, None]).T
+    return indicators
 
 
 def search(scores: Scores, start: Graph) -> Graph:
@@ -109,37 +128,38 @@ def _climb(scores: Scores, start: Graph) -> tuple[Graph, float]:
     """Adds, removes or turns the arrow that gains most, until none gains."""
     graph, visited = list(start), set()
     gains = np.array([scores(node, parents)[1] for node, parents in enumerate(graph)])  # [child, parent]
+    arrows = np.zeros(gains.shape, bool)
+    for node, parents in enumerate(graph):
+        for parent in parents:
+            arrows[node, parent] = True
     while tuple(graph) not in visited:  # with huge weights, rounding could lead round in a circle
         visited.add(tuple(graph))
-        arrows, detours = _paths(graph)
-        moves = np.array([gains, gains + gains.T])  # add or remove; turn
-        moves[0][(arrows | detours).T] = moves[1][detours | ~arrows] = -np.inf
-        turn, child, parent = map(int, np.unravel_index(moves.argmax(), moves.shape))
-        if moves[turn, child, parent] <= _TINY:
-            break
-        for node, other in [(child, parent), (parent, child)][: 1 + turn]:
-            graph[node] = _toggled(graph[node], other)
+        for node, other in _best_move(graph, arrows, gains):
+            graph[node], arrows[node, other] = _toggled(graph[node], other), not arrows[node, other]
             gains[node] = scores(node, graph[node])[1]
     return graph, sum(scores(node, parents)[0] for node, parents in enumerate(graph))
 
 
-def _paths(graph: Graph) -> tuple[Mask, Mask]:
-    """For [node, other]: whether an arrow leads from the other to the node, and whether a longer path does."""
-    direct, longer = [0] * len(graph), [0] * len(graph)  # sets, as the bits of an integer
-    done, waiting = [not parents for parents in graph], [node for node, parents in enumerate(graph) if parents]
-    while waiting:  # parents first; graphlib would take as long as all the counting
-        node = waiting.pop()
-        if unready := [parent for parent in graph[node] if not done[parent]]:
-            waiting += [node, *unready]
-        elif not done[node]:
-            done[node] = True
-            for parent in graph[node]:
-                direct[node] |= 1 << parent
-                longer[node] |= direct[parent] | longer[parent]
-    packed = np.frombuffer(
-        b"".join([bits.to_bytes(len(graph) // 8 + 1, "little") for bits in direct + longer]), np.uint8
-    )
-    arrows, detours = np.unpackbits(
-        packed.reshape(2, len(graph), -1), axis=2, count=len(graph), bitorder="little"
-    ).view(bool)
-    return arrows, detours
+def _best_move(graph: Graph, arrows: Mask, gains: Floats) -> list[tuple[int, int]]:
+    """Each node that gains or loses a parent, with that parent. Nothing, if no move gains without making a cycle."""
+    moves = np.where(arrows.T, gains + gains.T, gains)  # to add an arrow against one that is there is to turn it
+    while True:
+        child, parent = divmod(int(moves.argmax()), len(graph))
+        if moves[child, parent] <= _TINY:
+            return []
+        if arrows[child, parent] or not _leads_to(graph, child, set(graph[parent]) - {child}):
+            return [(child, parent), (parent, child)] if arrows[parent, child] else [(child, parent)]
+        moves[child, parent] = -np.inf
+
+
+def _leads_to(graph: Graph, node: int, ends: set[int]) -> bool:
+    """Whether there is a path of arrows from the node to any of the ends."""
+    waiting, seen = list(ends), set(ends)
+    while waiting:
+        for parent in graph[waiting.pop()]:
+            if parent == node:
+                return True
+            if parent not in seen:
+                seen.add(parent)
+                waiting.append(parent)
+    return False

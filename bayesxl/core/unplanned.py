@@ -1,6 +1,7 @@
 """One node's posterior by elimination with no plan, for the usual question, whose plan would cost more than its sums."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,8 @@ def weights(network: Network, evidence: Mapping[int, int], target: int) -> Float
         buckets.setdefault(min(scope or [target], key=rank), []).append((table, scope))
     while True:
         node = min(buckets, key=rank)
-        axes, operands = {node: 0}, []
+        axes = {node: 0}
+        operands: list[Any] = []  # each array, then its axes
         for table, scope in buckets.pop(node):
             operands += [table, [axes.setdefault(member, len(axes)) for member in scope]]
         if len(operands) > 2 * _MOST_FACTORS:

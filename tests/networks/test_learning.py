@@ -39,6 +39,15 @@ def test_a_table_of_counts_is_the_cases_that_it_counts():
     assert [table.tolist() for table in one.tables] == [table.tolist() for table in other.tables]
 
 
+def test_only_equal_cases_are_merged_however_wide_they_are():
+    states = np.zeros((200, 402), np.int8)
+    states[np.arange(200), np.arange(200)], states[np.arange(200), np.arange(200, 400)] = 1, -1
+    merged = Sample(states, np.ones(402), (2,) * 200).merged()
+    assert sorted(zip(merged.states.T.tolist(), merged.weights, strict=True)) == [
+        (case, 1 if any(case) else 2) for case in np.unique(states.T, axis=0).tolist()
+    ]
+
+
 @pytest.mark.parametrize("always_shown", [[], ["n0", "n3"]])
 def test_a_round_of_em_shares_each_case_out_as_brute_force_does(always_shown):
     truth = random_network(5, 5)
