@@ -10,7 +10,8 @@ from bayesxl.core.bands import Span, band_of
 from bayesxl.core.classifier import log_rates, normal_logs
 from bayesxl.core.hypotheses import sum_logs
 from bayesxl.core.pairs import pair_of
-from bayesxl.core.weighing import FIXED, Sightings, Worth
+from bayesxl.core.sightings import Sightings
+from bayesxl.core.weighing import FIXED, Worth
 from bayesxl.kinds import Codes, Floats, Mask
 from bayesxl.tables.taking.features import Categories, Measurements, Reading, Terms
 
@@ -75,9 +76,7 @@ class OneFinding(Counted):
         return np.column_stack([self.table, np.zeros(len(self.table))]).take(self._findings(reading), axis=1)
 
     def sightings(self, reading: Reading) -> Sightings:
-        findings = self._findings(reading)
-        known = findings >= 0
-        return Sightings(self.counts, np.flatnonzero(known), findings[known], known, self.ridges)
+        return Sightings(self.counts, self.ridges, self._findings(reading))
 
     def _findings(self, reading: Reading) -> Codes:
         places = self.places(reading)
@@ -160,8 +159,7 @@ class TermCounts(Counted):
         return logs if self.worth is None else logs + self.worth.offsets[:, None] * self._known(reading)
 
     def sightings(self, reading: Reading) -> Sightings:
-        present = reading.terms_among(self.kept).tocoo()
-        return Sightings(self.counts, present.row, present.col, self._known(reading), self.ridges)
+        return Sightings(self.counts, self.ridges, self._known(reading) - 1, reading.terms_among(self.kept))
 
     def _known(self, reading: Reading) -> Mask:
         return reading.filled | reading.blank if self.blank_tells else reading.filled

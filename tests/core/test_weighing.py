@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
-from scipy import optimize, special
+from scipy import optimize, sparse, special
 
 from bayesxl.core import weighing
 from bayesxl.core.classifier import log_rates, tally
 from bayesxl.core.descent import minimize
+from bayesxl.core.sightings import Seen, Sightings, left_out_gain
 
 
 def sightings(values, classes, ridge=weighing.FIXED, numbers=None):
-    counts, known = tally(classes, values, (classes.max() + 1, values.max() + 1)), values >= 0
-    ridges = np.full(counts.shape[1], ridge)
-    return weighing.Sightings(counts, np.flatnonzero(known), values[known], known, ridges, numbers)
+    counts = tally(classes, values, (classes.max() + 1, values.max() + 1))
+    return Sightings(counts, np.full(counts.shape[1], ridge), values, numbers=numbers)
 
 
 def noisy(classes, chance, right=0.8):
@@ -38,15 +38,33 @@ def test_corrections_find_a_column_that_tells_only_beside_another():
     assert special.softmax(scores, axis=0)[classes, np.arange(2_000)].min() > 0.95  # naive Bayes gives half of them 0.5
 
 
-def test_leaving_a_case_out_is_the_same_as_counting_without_it():
+@pytest.mark.parametrize("text", [False, True])
+def test_leaving_a_case_out_is_the_same_as_counting_without_it(text):
     chance = np.random.default_rng(0)
-    classes, present = np.arange(12) % 3, chance.random((12, 5)) < 0.5
+    classes, findings = np.arange(24) % 3, chance.integers(-1, 5, 24)
+    present = chance.random((24, 5)) < 0.5 if text else findings[:, None] == np.arange(5)
     counts = np.array([present[classes == one].sum(axis=0) for one in range(3)], float)
-    column = weighing.Sightings(counts, *np.nonzero(present), np.ones(12, bool), np.ones(5))
-    for case, gain in enumerate(weighing.left_out_gain(column, classes, 0.5)):
+    column = Sightings(counts, np.ones(5), findings, sparse.csr_array(present) if text else None)
+    for case, gain in enumerate(left_out_gain(column, classes, 0.5)):
         padded = counts[classes[case]] + 0.5
         with_it, without = (np.log(row / row.sum()) @ present[case] for row in (padded, padded - present[case]))
         assert gain == pytest.approx(without - with_it)
+
+
+@pytest.mark.parametrize("cases", [10, 600])
+def test_bundled_columns_sum_as_a_plain_table_of_findings_would(cases):
+    chance = np.random.default_rng(0)
+    columns, rows = [], []
+    for width in (2, 3, None, 4, 90, 2):
+        findings, present = chance.integers(-1, width or 1, cases), chance.random((cases, 6)) < 0.3
+        shown = findings[:, None] == np.arange(width) if width else present
+        columns.append(Sightings(None, shown[0], findings, None if width else sparse.csr_array(present)))
+        rows += [findings < 0, *shown.T]
+    seen, table = Seen(columns), np.array(rows, float)
+    for_findings, for_cases = chance.random((2, len(table))), chance.random((2, cases))
+    np.testing.assert_allclose(seen.sums(for_findings), for_findings @ table)
+    np.testing.assert_allclose(seen.totals(for_cases), for_cases @ table.T)
+    np.testing.assert_array_equal(seen.table(np.arange(len(table))[::-1][2:]), table[::-1][2:])
 
 
 def test_the_gradient_is_that_of_the_loss():
