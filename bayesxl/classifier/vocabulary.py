@@ -1,45 +1,92 @@
 """Which of a text column's terms may be learnt: those that several cases share, and that name no one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
-import pandas as pd
 
 from bayesxl.kinds import Floats
+from bayesxl.tables.taking import people
 from bayesxl.tables.taking.features import Reading, Terms
-from bayesxl.tables.taking.privacy import has_long_number, without_contacts
+from bayesxl.tables.taking.privacy import FEW_CASES
 from bayesxl.tables.taking.terms import find_terms
 
 FEWEST_TEXTS = 3  # that differ, and have the term
 _STOCK_CASES = 20  # a text that so many cases share is a stock phrase, and no one's own
+_GERMAN = frozenset(("und", "nicht", "ist", "ich", "das", "ein", "der"))
 
 
 def shared_terms(
     feature: Terms, reading: Reading, texts: Sequence[str], cases: Floats, names: Sequence[str]
 ) -> tuple[Terms, Reading]:
     """`names` are the people's names in the table's other columns. The terms come out sorted, so no phrase survives."""
-    banned = {term for term in find_terms(names, feature.by_character)[2] if len(term) > 1}
-    banned |= {term for term in feature.labels if term != term.strip()}  # a stray space must change nothing
-    common = np.flatnonzero(_spread(feature, reading, texts, cases) >= FEWEST_TEXTS).tolist()
-    labels = feature.labels
-    kept = [place for place in common if labels[place] not in banned and not has_long_number(labels[place])]
-    kept.sort(key=labels.__getitem__)
-    shared = replace(feature, labels=tuple(labels[place] for place in kept))
-    return shared, replace(reading, terms=reading.terms_among(np.array(kept, int)))
+    votes = _votes(texts, cases)
+    banned = set() if feature.by_character else _names_among_words(feature, reading, texts)
+    common = np.flatnonzero(votes @ reading.terms_among(None) >= FEWEST_TEXTS).tolist()
+    feature, reading = _only(sorted(common, key=feature.labels.__getitem__), feature, reading)
 
-
-def _spread(feature: Terms, reading: Reading, texts: Sequence[str], cases: Floats) -> Floats:
-    """For each term, how many different texts have it outside any phone number or email address."""
-    present = reading.terms_among(None)
-    same, different = pd.factorize(np.array(texts, dtype=object))
-    examples, votes = np.empty(len(different), np.intp), np.zeros(len(texts))
-    examples[same] = np.arange(len(texts))
-    votes[examples] = np.where(np.bincount(same, cases) >= _STOCK_CASES, FEWEST_TEXTS, 1)
-    has_number = present @ np.fromiter(map(str.isdigit, feature.labels), bool, len(feature.labels))
-    has_at = np.array(["@" in text or "＠" in text for text in texts], bool)
-    suspects = np.flatnonzero((has_number | has_at) & (votes > 0)).tolist()
-    cleaned = {row: text for row in suspects if (text := without_contacts(texts[row])) != texts[row]}
+    japanese = {row: people.japanese_names(text) for row, text in enumerate(texts)} if feature.by_character else {}
+    cleaned = _without_people(texts, _rows_with(str.isdigit, feature, reading), japanese)
     spread = votes[list(cleaned)] @ feature.read_texts(list(cleaned.values())).terms_among(None)
     votes[list(cleaned)] = 0
-    return np.asarray(spread + votes @ present)
+    spread += votes @ reading.terms_among(None)
+
+    named = set(find_terms(names, feature.by_character).terms)
+    banned |= {term for term in named if len(term) > 1}
+    if feature.by_character:
+        doubtful = named.union(find_terms([name for found in japanese.values() for name in found], True).terms)
+    else:
+        doubtful = set(feature.capitalised if _capitals_mark_names(feature, spread) else ())
+    kept = [
+        place
+        for place, (term, count) in enumerate(zip(feature.labels, spread.tolist(), strict=True))
+        if count >= (FEW_CASES if term in doubtful else FEWEST_TEXTS)
+        and term not in banned
+        and term == term.strip()  # a stray space must change nothing
+        and not people.has_long_number(term)
+    ]
+    return _only(kept, feature, reading)
+
+
+def _only(places: list[int], feature: Terms, reading: Reading) -> tuple[Terms, Reading]:
+    labels, terms = tuple(map(feature.labels.__getitem__, places)), reading.terms_among(np.array(places, int))
+    return replace(feature, labels=labels), replace(reading, terms=terms)
+
+
+def _votes(texts: Sequence[str], cases: Floats) -> Floats:
+    """How much each text counts towards FEWEST_TEXTS. One that repeats an earlier text has no vote."""
+    firsts: dict[str, int] = {}
+    copies = np.bincount(list(map(firsts.setdefault, texts, range(len(texts)))), cases, len(texts))
+    return np.where(copies >= _STOCK_CASES, float(FEW_CASES), copies > 0)
+
+
+def _rows_with(is_wanted: Callable[[str], bool], feature: Terms, reading: Reading) -> list[int]:
+    wanted = np.fromiter(map(is_wanted, feature.labels), bool, len(feature.labels))
+    rows: list[int] = np.flatnonzero(reading.terms_among(None) @ wanted).tolist()
+    return rows
+
+
+def _without_people(texts: Sequence[str], with_digits: list[int], names: dict[int, list[str]]) -> dict[int, str]:
+    """The texts that have a phone number, an email address or these names, with those taken out."""
+    suspects = {*with_digits, *compress(names, names.values())}
+    suspects.update(row for row, text in enumerate(texts) if "@" in text or "＠" in text)
+    cleaned = {row: people.without_contacts(texts[row]) for row in suspects}
+    for row in cleaned:
+        for name in names.get(row, ()):
+            cleaned[row] = cleaned[row].replace(name, " ")
+    return {row: text for row, text in cleaned.items() if text != texts[row]}
+
+
+def _names_among_words(feature: Terms, reading: Reading, texts: Sequence[str]) -> set[str]:
+    """Common names, and each capitalised word that ever follows one of them or a title."""
+    rows = _rows_with(people.CUES.__contains__, feature, reading)
+    following = {word for row in rows for word in people.words_after_names(texts[row])}
+    return (following & feature.capitalised) | people.COMMON_NAMES
+
+
+def _capitals_mark_names(feature: Terms, spread: Floats) -> bool:
+    """Not in German, where every noun has one, nor in headlines."""
+    frequent = list(compress(feature.labels, spread >= FEW_CASES))
+    in_headlines = 2 * len(feature.capitalised.intersection(frequent)) > max(len(frequent), FEW_CASES)
+    return not in_headlines and len(_GERMAN.intersection(feature.labels)) < 3

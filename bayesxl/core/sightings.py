@@ -36,7 +36,7 @@ def left_out_gain(column: Sightings, classes: Codes, smoothing: float) -> Floats
         return np.log((np.maximum(counts - taken, 0) + padding) / (counts + padding))
 
     counts, totals = column.counts, column.counts.sum(axis=1)
-    padding = smoothing * max(np.count_nonzero(counts.any(axis=0)), 1)
+    padding = smoothing * max(int(counts.any(axis=0).sum()), 1)
     if column.terms is None:
         gains = np.zeros((len(counts), 1 + counts.shape[1]))
         gains[:, 1:] = shrinking(counts, 1, smoothing) - shrinking(totals, 1, padding)[:, None]
@@ -59,7 +59,7 @@ class Seen:
         self.ends = np.cumsum(self._widths)
         self.starts, self.owners = self.ends - self._widths, np.repeat(np.arange(len(columns)), self._widths)
         self._texts = [
-            (start, end, column.terms.astype(float), column.findings < 0)
+            (start, end, column.terms * 1.0, column.findings < 0)
             for column, start, end in zip(columns, self.starts, self.ends, strict=True)
             if column.terms is not None
         ]
@@ -77,7 +77,8 @@ class Seen:
         self._patterns, self._findings = np.hstack(links)
 
     def _bundles(self) -> Iterator[list[int]]:
-        bundle, size = [], 1
+        bundle: list[int] = []
+        size = 1
         for n in (n for n, column in enumerate(self._columns) if column.terms is None):
             if bundle and size * self._widths[n] * _CASES_TO_A_PATTERN > self._cases:
                 yield bundle
@@ -103,7 +104,7 @@ class Seen:
             by_pattern = np.bincount(self._shown.ravel(), np.tile(amounts, len(self._shown)), self._size)
             row[:] = np.bincount(self._findings, by_pattern.take(self._patterns), len(row))
         for start, end, terms, unknown in self._texts:
-            totals[:, start], totals[:, start + 1 : end] = for_cases @ unknown, for_cases @ terms
+            totals[:, start], totals[:, start + 1 : end] = for_cases @ unknown, (terms.T @ for_cases.T).T
         return totals
 
     def table(self, findings: Codes) -> Floats:

@@ -86,3 +86,49 @@ def test_names_from_another_column_are_not_kept_as_terms():
     texts = [f"東雲さんは{state}です" for state in ("良好", "不調", "発熱", "安定")]
     terms = terms_of(texts, 氏名=["東雲 楓"] * 3 + ["早乙女 蓮"])
     assert "です" in terms and "東雲" not in terms
+
+
+STATES = ["feels better", "feels worse", "called again", "called twice", "is asleep", "is awake"] * 3
+
+
+def notes(pattern, times):
+    """Eighteen different notes, of which the first few have the pattern."""
+    return [f"{pattern if n < times else 'the lodger'} {state} {n}" for n, state in enumerate(STATES)]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "times", "secret"),
+    [
+        ("Wrona", 3, "wrona"),
+        ("today Élodie McQuade", 9, "élodie mcquade"),
+        ("Dr. Zofia Wrona", 15, "zofia wrona"),
+        ("Maria Wrona", 15, "maria wrona"),
+        ("smith", 15, "smith"),
+    ],
+)
+def test_a_name_that_only_the_notes_have_is_not_kept(pattern, times, secret):
+    terms = terms_of(notes(pattern, times))
+    assert {"feels", "called"} <= terms and terms.isdisjoint(secret.split())
+
+
+@pytest.mark.parametrize(
+    ("texts", "word"),
+    [
+        (notes("Outlook", 10), "outlook"),
+        (notes("VPN", 3), "vpn"),
+        ([*notes("Printer", 3), "a printer"], "printer"),
+        (notes("das ist nicht der Drucker", 3), "drucker"),
+        ([f"The Cat And The Dog Sat On A Mat By My {'Oak' if n < 3 else 'Elm'} {n}" for n in range(18)], "oak"),
+    ],
+)
+def test_other_words_with_capitals_are_kept(texts, word):
+    assert word in terms_of(texts)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "secret"), [("至急東雲様", "東雲"), ("早乙女 蓮さん", "早乙女蓮"), ("佐藤より", "佐藤")]
+)
+def test_nor_is_a_japanese_name_or_any_part_of_it(pattern, secret):
+    texts = [f"{pattern}から{n}件" for n in range(12)] + [f"至急、患者さんに仕様を{n}件" for n in range(12)]
+    terms = terms_of(texts)
+    assert {"至急", "患者", "仕様"} <= terms and set("".join(terms)).isdisjoint(secret)

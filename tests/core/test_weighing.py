@@ -41,7 +41,7 @@ def test_corrections_find_a_column_that_tells_only_beside_another():
 @pytest.mark.parametrize("text", [False, True])
 def test_leaving_a_case_out_is_the_same_as_counting_without_it(text):
     chance = np.random.default_rng(0)
-    classes, findings = np.arange(24) % 3, chance.integers(-1, 5, 24)
+    classes, findings = np.arange(24) % 3, chance.permutation(24) % 6 - 1
     present = chance.random((24, 5)) < 0.5 if text else findings[:, None] == np.arange(5)
     counts = np.array([present[classes == one].sum(axis=0) for one in range(3)], float)
     column = Sightings(counts, np.ones(5), findings, sparse.csr_array(present) if text else None)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -43,9 +44,14 @@ def take(name: str, cells: pd.Series, role: str | None, weights: Floats | None) 
         return IGNORED
     if role == "number":
         return _numbers(name, cells)
-    feature, reading = (
-        Terms.of(name, texts_of(cells)) if role == "text" else _categories(name, *distinct(cells), cells, asked=True)
-    )
+    if role == "text":
+        return _if_varied(*Terms.of(name, texts_of(cells)))
+    codes, values = distinct(cells)
+    labels = _categories(name, codes, values, asked=True)
+    return _if_varied(labels, labels.read_distinct(codes, values))
+
+
+def _if_varied(feature: Categories | Terms, reading: Reading) -> tuple[Feature, Reading] | Text:
     return (feature, reading) if len(feature.labels) > 1 else CONSTANT if feature.labels else EMPTY
 
 
@@ -66,11 +72,13 @@ def _guess(name: str, cells: pd.Series, weights: Floats | None) -> tuple[Feature
         return _numbers(name, cells, guessed=True)
     if len(values) > _SAMPLE and len(values) > cases / 2:  # spares a long column of ids the sorting
         return UNIQUE
-    feature, reading = _categories(name, codes, values, cells, asked=False)
+    feature = _categories(name, codes, values, asked=False)
+    reading = feature.read_distinct(codes, values)
     if len(feature.labels) < 2:
-        return CONSTANT if feature.labels else EMPTY
+        return _if_varied(feature, reading)
     if _rarely_repeat(len(feature.labels), cases):
         return UNIQUE
+    feature = _as_grades(feature, cells)
     return why_personal(name, feature.labels, cases) or (feature, reading)
 
 
@@ -78,23 +86,27 @@ def _rarely_repeat(values: int, cases: float) -> bool:
     return values > max(FEW_VALUES, cases / 2) or values == cases > FEW_VALUES / 2
 
 
-def _categories(name: str, codes: Codes, values: Objects, cells: pd.Series, asked: bool) -> tuple[Categories, Reading]:
+def _categories(name: str, codes: Codes, values: Objects, asked: bool) -> Categories:
     """A blank or NA is missing, except in a checklist, among regions, or where the user's column has nothing else."""
     labels, exact = sorted_labels(codes, values)
-    feature, regions = Categories(name, labels, exact), not _REGIONS.isdisjoint(labels)
-    if (regions or (asked and len(labels) == 1)) and any(written(value) == "NA" for value in values):
-        feature = Categories(name, (*labels, "NA"), exact)
-    elif len(labels) == 1 and labels != (UNTICKED,):
+    na_may_be_a_label = not _REGIONS.isdisjoint(labels) or (asked and len(labels) == 1)
+    if na_may_be_a_label and "NA" in map(written, values):
+        return Categories(name, (*labels, "NA"), exact)
+    if len(labels) == 1 and labels != (UNTICKED,):
         checklist = Categories(name, (*labels, UNTICKED), exact, ticked=True)
         blanks = (checklist.read_distinct(codes, values).codes == 1).mean()
         if blanks > (0 if asked or len(labels[0]) == 1 else 0.1):  # else a constant with a few gaps
-            feature = checklist
-    elif not asked and len(labels) > 1 and all(map(_GRADE.fullmatch, labels)):
-        notation = Notation.of(cells)
-        grades = tuple(as_text(notation.number(text, notation.decimal)) for text in labels)
-        if len(set(grades)) == len(grades):  # else they are versions or codes, such as 1.1 and 1.10
-            return Categories(name, grades, exact, graded=notation), feature.read_distinct(codes, values)
-    return feature, feature.read_distinct(codes, values)
+            return checklist
+    return Categories(name, labels, exact)
+
+
+def _as_grades(feature: Categories, cells: pd.Series) -> Categories:
+    """Labels that are all numbers are respelt, unless they are versions or codes such as 1.1 and 1.10."""
+    if not all(map(_GRADE.fullmatch, feature.labels)):
+        return feature
+    notation = Notation.of(cells)
+    grades = tuple(as_text(notation.number(text, notation.decimal)) for text in feature.labels)
+    return replace(feature, labels=grades, graded=notation) if len(set(grades)) == len(grades) else feature
 
 
 def _are_measurements(labels: list[str], cases: float, cells: pd.Series) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count, repeat
+from itertools import count, filterfalse, repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,7 +16,7 @@ from bayesxl.tables.cells import MISSING_MARKS
 from bayesxl.tables.cells import UNKNOWN as QUESTION_MARKS
 from bayesxl.tables.columns import Objects, distinct, written
 from bayesxl.tables.measures import Notation
-from bayesxl.tables.taking.terms import find_terms, is_unspaced
+from bayesxl.tables.taking.terms import Found, find_terms, is_unspaced
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -25,7 +25,7 @@ FAR_SDS = 10  # a number this far from every class is more likely a slip than a 
 UNTICKED = "-"
 # A cell's state. UNKNOWN is a question mark, and BLANK any other missing value, since pandas makes NaN of them all.
 FILLED, UNKNOWN, BLANK, UNUSABLE = 0, -1, -2, -3
-_TEXTS_AT_ONCE = 5_000
+_TEXTS_AT_ONCE = 10_000
 _LONGEST_MISSING = max(map(len, MISSING_MARKS))
 
 
@@ -120,14 +120,23 @@ class Terms:
     labels: tuple[str, ...]
     by_character: bool
     found: int  # how many terms the past cases had
+    capitalised: frozenset[str]  # words that they had as Word, and never as word
 
     @classmethod
     def of(cls, name: str, texts: Sequence[str]) -> tuple["Terms", Reading]:
         """Every term in these texts, with what `read` would give for them."""
         by_character = is_unspaced(texts)
         places: dict[str, int] = defaultdict(count().__next__)
-        reading = _read_texts(texts, by_character, lambda terms: map(places.__getitem__, terms), places)
-        return cls(name, tuple(places), by_character, len(places)), reading
+        spellings: set[str] = set()
+
+        def look_up(found: Found) -> Iterable[int]:
+            spellings.update(found.spellings)
+            return map(places.__getitem__, found.terms)
+
+        reading = _read_texts(texts, by_character, look_up, places)
+        mixed = filterfalse(str.isupper, spellings.difference(places))
+        capitalised = frozenset(map(str.lower, mixed)) - spellings
+        return cls(name, tuple(places), by_character, len(places), capitalised), reading
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -139,7 +148,7 @@ class Terms:
     def read_texts(self, texts: Sequence[str]) -> Reading:
         """A new term is too common to be worth a note."""
         return _read_texts(
-            texts, self.by_character, lambda terms: map(self._places.get, terms, repeat(-1)), self._places
+            texts, self.by_character, lambda found: map(self._places.get, found.terms, repeat(-1)), self._places
         )
 
 
@@ -148,7 +157,7 @@ Readings = Sequence[tuple[Feature, Reading]]  # each feature, with what it read 
 
 
 def texts_of(cells: pd.Series) -> list[str]:
-    values = cells.astype(object).where(cells.notna(), "").tolist()
+    values = cells.to_numpy(object, na_value="").tolist()
     return values if isinstance(cells.dtype, pd.StringDtype) else list(map(as_text, values))
 
 
@@ -157,22 +166,22 @@ def _kind_of_missing(text: str) -> int:
 
 
 def _read_texts(
-    texts: Sequence[str], by_character: bool, look_up: Callable[[list[str]], Iterable[int]], places: Sized
+    texts: Sequence[str], by_character: bool, look_up: Callable[[Found], Iterable[int]], places: Sized
 ) -> Reading:
-    from scipy.sparse import csr_array, vstack
+    from scipy.sparse import csr_array
 
     states, texts = np.zeros(len(texts), np.int8), list(texts)
     for row, text in enumerate(texts):
         if len(text.strip()) <= _LONGEST_MISSING and is_missing(text):
             states[row], texts[row] = _kind_of_missing(text), ""
-    blocks = []
-    for start in range(0, len(texts) or 1, _TEXTS_AT_ONCE):
+    columns, lengths = [np.empty(0, np.int32)], [np.zeros(1, np.intp)]
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
         block = texts[start : start + _TEXTS_AT_ONCE]
-        rows, codes, terms = find_terms(block, by_character)
-        columns = np.fromiter(look_up(terms), np.int32, len(terms)).take(codes)
-        known = columns >= 0
-        cells = (rows[known].astype(np.int32), columns[known])
-        blocks.append(csr_array((known[known], cells), shape=(len(block), len(places))))  # True + True is True
-    for present in blocks:
-        present.resize(present.shape[0], len(places))
-    return Reading(states, terms=vstack(blocks, format="csr"))
+        found = find_terms(block, by_character)
+        terms = np.fromiter(look_up(found), np.int32, len(found.terms)).take(found.codes)
+        cells = np.sort((found.rows << 32 | terms)[terms >= 0])  # the row in the high half, the term in the low
+        cells = cells[np.diff(cells, prepend=-1) > 0]
+        columns.append(cells.astype(np.int32))
+        lengths.append(np.bincount(cells >> 32, minlength=len(block)))
+    indices, ends = np.concatenate(columns), np.concatenate(lengths).cumsum(dtype=np.int32)
+    return Reading(states, terms=csr_array((np.ones(len(indices), bool), indices, ends), (len(texts), len(places))))

@@ -12,8 +12,7 @@ from bayesxl.kinds import Floats
 from bayesxl.tables import read_chunks, require_column
 from bayesxl.tables.columns import label, row_of
 from bayesxl.tables.measures import Notation
-from bayesxl.tables.remarks import row_list
-from bayesxl.text import Text
+from bayesxl.text import Text, listing
 
 LARGEST_WEIGHT = 1e12
 
@@ -77,6 +76,6 @@ def name_rows(frame: pd.DataFrame, reasons: Mapping[int, Text]) -> None:
     for reason in dict.fromkeys(reasons.values()):
         rows = frame.index[sorted(place for place in reasons if reasons[place] is reason)]
         notify(
-            Text("rows not learnt from, as {reason}: {rows}.", reason=reason, rows=row_list(rows)),
+            Text("rows not learnt from, as {reason}: {rows}.", reason=reason, rows=listing(rows, 10)),
             frame.attrs.get("path"),
         )

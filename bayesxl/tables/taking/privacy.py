@@ -1,4 +1,4 @@
-"""What would name a person. A workbook lists every label and term that it has learnt, and is made to be handed on."""
+"""Which columns are about people. A workbook lists every label that it has learnt, and is made to be handed on."""
 
 import re
 import unicodedata
@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from bayesxl.kinds import Floats
+from bayesxl.tables.taking.people import has_contact, is_common_name
 from bayesxl.tables.taking.terms import is_unspaced
 from bayesxl.text import Text
 
@@ -14,15 +15,8 @@ NAMES = Text("it seems to hold people's names")
 CONTACTS = Text("it seems to hold phone numbers or addresses")
 NOTES = Text("it seems to hold notes")
 
-_FEW_CASES = 10  # to a label, on average: about what one person's visits or orders come to
+FEW_CASES = 10  # to a label, on average: about what one person's visits or orders come to
 _LOOKED_AT = 200
-
-_EMAIL = r"(?<![\w.+-])[\w.+-]+[@＠][\w-]+(?:[.．][\w-]+)+"
-_BREAK = r"[-‐−ー－ .()（）/]"
-_PHONE = rf"(?:[+＋(（]|(?<![\d.,])[0０])\d(?:{_BREAK}{{0,2}}\d){{7,14}}|\b\d{{3}}[-. ]\d{{3}}[-. ]\d{{4}}\b"
-_CONTACT = re.compile(f"{_EMAIL}|{_PHONE}")
-_SEVEN_DIGITS = re.compile(rf"\d(?:{_BREAK}{{0,2}}\d){{6,}}")
-_LONG_NUMBER = re.compile(r"\d{5}")
 
 _PERSON = (
     "patient|customer|client|student|pupil|employee|staff|member|user|person|contact|owner|doctor|physician|nurse|"
@@ -39,31 +33,12 @@ _PERSON_HEADING = re.compile(rf"\b(?:{_PERSON})$|(?:{_JAPANESE_PERSON})$")
 _CONTACT_HEADING = re.compile(r"phone|\b(?:tel|mobile|cell|fax|contact|address|street)\b|telefon|電話|携帯|連絡先|住所")
 _NOTE_HEADING = re.compile(r"\b(?:note|comment|remark|memo)s?\b|備考|メモ|コメント|特記|自由記述")
 _FULL_NAME = re.compile(r"[^\W\d_][\w'’.-]*(?:,? [^\W\d_][\w'’.-]*){1,3}")
-_TITLED = re.compile(r"^(?:Mrs?|Ms|Miss|Dr|Prof|Herr|Frau)\.? \w|\w\w ?(?:様|さん|氏|先生)$")
-# Common names that are not also everyday words or well-known places.
-_COMMON_NAMES = frozenset(
-    """
-    aaron adam ahmed alan alex ali alice amanda amy ana andrew angela ann anna anne anthony barbara ben betty bob brian carlos
-    carol charles chris christopher daniel dave david deborah donna edward elizabeth emily emma eric fatima george hannah hans
-    helen henry ivan james jane jason jennifer jessica joe john jose joseph juan julia karen kate kevin laura linda lisa lucy
-    luis margaret maria marie mary matthew michael michelle mike mohammed muhammad nancy olivia patricia paul peter pierre
-    priya rachel raj richard robert ryan sam sandra sara sarah sophie stephen steven susan thomas tom william
-    anderson chen davis garcia gonzalez hernandez johnson jones kim kumar lee li liu lopez martin martinez miller moore
-    müller nguyen patel rodriguez rossi schmidt silva singh smith taylor thompson wang williams wilson zhang
-    ito kato kobayashi nakamura sato takahashi tanaka watanabe yamada yamamoto yoshida hanako hiroshi taro yuki
-    """.split()  # noqa: SIM905
-)
-_JAPANESE_SURNAME = re.compile(
-    "(?:佐藤|鈴木|高橋|田中|伊藤|渡辺|渡邊|山本|中村|小林|加藤|吉田|山田|佐々木|井上|木村|斎藤|斉藤|清水|山崎|池田|橋本|阿部|山下|"
-    "中島|石井|小川|前田|岡田|長谷川|藤田|後藤|近藤|村上|遠藤|青木|坂本|福田|西村|藤井|金子|岡本|藤原|三浦|中川|原田|松田|竹内)"
-    r"(?!.*[市区町村店社場所院課部]$) ?\w{0,4}"
-)
 
 
 def why_personal(name: str, labels: Sequence[str], cases: float) -> Text | None:
     """Why a column of labels should not be learnt unasked, if there is a reason."""
-    heading, rare = _words_of(name), cases < _FEW_CASES * len(labels)
-    if any(_CONTACT.search(text) for text in labels):
+    heading, rare = _words_of(name), cases < FEW_CASES * len(labels)
+    if any(map(has_contact, labels)):
         return CONTACTS
     sample = labels[:_LOOKED_AT]
     if all(map(str.isdecimal, sample)) and are_phone_numbers(name, np.array(list(map(float, sample)))):
@@ -84,7 +59,7 @@ def are_names(name: str, labels: Sequence[str]) -> bool:
         return _most(sum(map(str.isalpha, text)) > text.isascii() for text in sample)
     if _PERSON_HEADING.search(heading) and len(sample) >= 4 and _most(map(_is_full_name, sample)):
         return True
-    return sum(map(_has_common_name, sample)) >= max(2, len(sample) / 4)
+    return sum(map(is_common_name, sample)) >= max(2, len(sample) / 4)
 
 
 def are_phone_numbers(name: str, numbers: Floats) -> bool:
@@ -93,14 +68,6 @@ def are_phone_numbers(name: str, numbers: Floats) -> bool:
         return False
     shortest, longest = (len(f"{number:.0f}") for number in (numbers.min(), numbers.max()))
     return bool(_CONTACT_HEADING.search(_words_of(name))) or 10 <= shortest == longest <= 12
-
-
-def without_contacts(text: str) -> str:
-    return _SEVEN_DIGITS.sub(" ", re.sub(_EMAIL, " ", text) if "@" in text or "＠" in text else text)
-
-
-def has_long_number(term: str) -> bool:
-    return bool(_LONG_NUMBER.search(term))
 
 
 def _words_of(heading: str) -> str:
@@ -115,9 +82,3 @@ def _most(answers: Iterable[bool]) -> bool:
 
 def _is_full_name(text: str) -> bool:
     return bool(_FULL_NAME.fullmatch(text)) and not any(word[0].islower() for word in (text, text.split()[-1]))
-
-
-def _has_common_name(text: str) -> bool:
-    words = re.findall(r"\w+", text.lower())
-    listed = len(words) <= 4 and not _COMMON_NAMES.isdisjoint(words)
-    return listed or bool(_TITLED.search(text) or _JAPANESE_SURNAME.fullmatch(text))

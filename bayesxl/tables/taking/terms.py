@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,12 +24,21 @@ _UNWRITABLE = "\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff"
 _UNPRINTABLE = re.compile(f"[\0{_UNWRITABLE}]")
 _BETWEEN_WORDS = re.compile(f"[{_UNWRITABLE}{re.escape(SEPARATORS)}]")
 _ASCII_SPACING = _BETWEEN_WORDS.sub(" ", bytes(range(128)).decode()).encode() + bytes(range(128, 256))
-_BETWEEN_WIDER_WORDS = re.compile(f"[{_UNWRITABLE}{''.join(mark for mark in SEPARATORS if not mark.isascii())}]")
+_BETWEEN_WIDER_WORDS = re.compile(f"[\0{_UNWRITABLE}{''.join(mark for mark in SEPARATORS if not mark.isascii())}]")
 _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
-_USUAL_WORDS = 10_000
+_USUAL_WORDS = 20_000
 _BETWEEN_LINES = re.compile(f"[{_UNWRITABLE}{LINE_BREAKS}]")
 _CODE_POINTS = 0x110000
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3041-\u30ff\u3400-\u9fff\uff66-\uff9f]")  # Thai, Lao, kana and kanji
+
+
+class Found(NamedTuple):
+    """Every occurrence of a term in some texts."""
+
+    rows: Codes  # which text it is in
+    codes: Codes  # its place in both lists below
+    terms: list[str]  # a term comes once for each spelling
+    spellings: list[str]  # words keep their capitals here
 
 
 def printable(text: str) -> str:
@@ -43,20 +53,22 @@ def is_unspaced(texts: Sequence[str]) -> bool:
     )
 
 
-def find_terms(texts: Sequence[str], by_character: bool) -> tuple[Codes, Codes, list[str]]:
-    """For every occurrence of a term, which text it is in and which term it is; and those terms."""
-    together = "\0".join([text.replace("\0", " ").strip() for text in texts])  # NUL ends a text
-    together = unicodedata.normalize("NFC", together).lower()
+def find_terms(texts: Sequence[str], by_character: bool) -> Found:
+    """NUL ends each text, once they are joined."""
     if by_character:
+        together = unicodedata.normalize("NFC", "\0".join([text.replace("\0", " ").strip() for text in texts])).lower()
         return _characters_and_pairs(_BETWEEN_LINES.sub(" ", together))
-    return _words(together)
+    spaced = [text if text.isascii() and "\0" not in text else _spaced(text) for text in texts]
+    return _words("\0".join(spaced).encode())
 
 
-def _words(together: str) -> tuple[Codes, Codes, list[str]]:
+def _spaced(text: str) -> str:
+    return _BETWEEN_WIDER_WORDS.sub(" ", unicodedata.normalize("NFC", text).strip())
+
+
+def _words(together: bytes) -> Found:
     """Most words fit in eight bytes. Taking those as numbers, and not as strings, is over twice as fast."""
-    if not together.isascii():
-        together = _BETWEEN_WIDER_WORDS.sub(" ", together)
-    data = b" " + together.encode().translate(_ASCII_SPACING) + b" " * 8
+    data = b" " + together.translate(_ASCII_SPACING) + b" " * 8
     letters = np.frombuffer(data, np.uint8)
     inside = letters > ord(" ")
     starts, ends = (np.flatnonzero(inside[1:] != inside[:-1]) + 1).reshape(-1, 2).T
@@ -69,19 +81,25 @@ def _words(together: str) -> tuple[Codes, Codes, list[str]]:
     codes, found = pd.factorize(numbers, size_hint=_USUAL_WORDS)
     spelt = found.astype("<u8").view("S8").astype(object)
     spelt[found % 256 == 0] = long_words
-    words = b" ".join(spelt).decode().split(" ") if len(spelt) else []
+    listed = b" ".join(spelt.tolist()).decode()
+    spellings, words = (text.split(" ") if text else [] for text in (listed, listed.lower()))
     lengths = np.diff(np.searchsorted(starts, np.flatnonzero(letters == 0)), prepend=0, append=len(starts))
     rows = np.arange(len(lengths)).repeat(lengths)
-    proper = np.fromiter(map(len, words), int, len(words)) <= LONGEST_WORD
-    kept = proper.take(codes)
-    return rows[kept], (proper.cumsum() - 1).take(codes[kept]), list(compress(words, proper))
+    if max(map(len, long_words), default=0) <= LONGEST_WORD:
+        return Found(rows, codes, words, spellings)
+    short = np.fromiter(map(len, words), int, len(words)) <= LONGEST_WORD
+    kept = short.take(codes)
+    codes = (short.cumsum() - 1).take(codes[kept])
+    return Found(rows[kept], codes, list(compress(words, short)), list(compress(spellings, short)))
 
 
-def _characters_and_pairs(together: str) -> tuple[Codes, Codes, list[str]]:
+def _characters_and_pairs(together: str) -> Found:
     points = np.frombuffer(together.encode("utf-32-le"), "<u4").astype(np.int64)
     rows, single = (points == 0).cumsum(), points != 0
     paired = single[:-1] & single[1:]
     numbers = np.concatenate([points[single] * _CODE_POINTS, (points[:-1] * _CODE_POINTS + points[1:])[paired]])
     codes, found = pd.factorize(numbers)
-    terms = np.column_stack(np.divmod(found, _CODE_POINTS)).astype(np.uint32).view("U2")  # which drops a final NUL
-    return np.concatenate([rows[single], rows[:-1][paired]]), codes, terms.ravel().tolist()
+    terms = (
+        np.column_stack(np.divmod(found, _CODE_POINTS)).astype(np.uint32).view("U2").ravel().tolist()
+    )  # no final NUL
+    return Found(np.concatenate([rows[single], rows[:-1][paired]]), codes, terms, terms)
