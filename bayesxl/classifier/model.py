@@ -1,6 +1,6 @@
 """The model: learning it from a DataFrame, and scoring new cases."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -17,13 +17,15 @@ from bayesxl.kinds import NON_NEGATIVE, POSITIVE, Floats
 from bayesxl.tables import find_column
 from bayesxl.tables.columns import columns_of, label, row_of
 from bayesxl.tables.measures import not_a_number
-from bayesxl.tables.taking.features import FAR_SDS, Feature, Measurements, Reading
+from bayesxl.tables.taking.features import FAR_SDS, Feature, Measurements, Reading, Terms
 from bayesxl.tables.taking.past import Cases, Headings, as_frame, names_in
-from bayesxl.text import Lang, Text
+from bayesxl.text import Lang, Text, listing
 
 _SWAYED_ROWS = 5_000
 _DECISIVE = 10  # as a log odds; a finding that rules a class out counts as no more
 _IMPOSSIBLE = Text("Every class is ruled out: each has a finding that it never showed. Smoothing above 0 avoids this.")
+_NO_VALUE = Text("No value in this row is known.")
+_NO_CASE = Text("It is not scored, as it may be units or headings.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +67,8 @@ class NaiveBayes:
         labels = [str(target), *names_in(category), *names_in(text)]
         method = Method(textbook or smoothing == 0, smoothing, most_terms)
         training = read_training(as_frame(frame, [str(target)], labels), target, weight, roles, method.textbook)
-        return cls(
-            training.target, training.classes, method, *learn(training.readings, training.outcomes, method), training
-        )
+        evidence, pair = learn(training.readings, training.outcomes, method)
+        return cls(training.target, training.classes, method, evidence, pair, training)
 
     @property
     def smoothing(self) -> float:
@@ -76,6 +77,11 @@ class NaiveBayes:
     @property
     def features(self) -> list[Feature]:
         return [evidence.feature for evidence in self.evidence]
+
+    @property
+    def keeps_every_term(self) -> bool:
+        """Private ones too."""
+        return self.method.textbook and any(isinstance(feature, Terms) for feature in self.features)
 
     @cached_property
     def sizes(self) -> Floats:
@@ -112,26 +118,33 @@ class NaiveBayes:
         return probabilities, problems
 
     def score_with_notes(self, cases: Cases, lang: Lang = "en") -> tuple[Floats, list[str]]:
-        """The probabilities (NaN if every class is ruled out), and for each case a note on what was skipped or odd."""
+        """The probabilities, and for each case a note on what was skipped or odd.
+
+        A row gets NaN if every class is ruled out, or if it has words for numbers and no value, as a row of units does.
+        """
         frame = self._cases(cases)
         probabilities, found = self._score(frame)
         notes = [""] * len(frame)
+        no_value, words = np.ones(len(frame), bool), np.zeros(len(frame), bool)
         for evidence, reading, cells in found:
-            if len(rows := np.flatnonzero(reading.unusable)):
-                for row, value in zip(rows.tolist(), cells.iloc[rows], strict=True):
-                    notes[row] += _skipped(evidence.feature, label(value)[:40])[lang]
-        for evidence, reading, _ in found:
-            if isinstance(evidence, Curves | BandCounts):
-                for row in np.flatnonzero(evidence.far(reading.numbers, FAR_SDS)).tolist():
-                    notes[row] += _far(evidence.feature, label(float(f"{reading.numbers[row]:.9g}")))[lang]
-        for row in np.flatnonzero(np.isnan(probabilities[:, 0])).tolist():
-            notes[row] += _IMPOSSIBLE[lang]
+            for row, note in _cell_notes(evidence, reading, cells):
+                notes[row] += note[lang]
+            no_value &= ~reading.filled
+            if isinstance(evidence.feature, Measurements):
+                words |= reading.unusable
+        for rows, note in [
+            (np.isnan(probabilities[:, 0]), _IMPOSSIBLE),
+            (no_value & ~words, _NO_VALUE),
+            (no_value & words, _NO_VALUE + _NO_CASE),
+        ]:
+            for row in np.flatnonzero(rows).tolist():
+                notes[row] += note[lang]
+        probabilities[no_value & words] = np.nan
         return probabilities, list(map(str.rstrip, notes))
 
     def _cases(self, cases: Cases) -> pd.DataFrame:
-        return as_frame(
-            cases, self.training.header, [one.name for one in self.features if not isinstance(one, Measurements)]
-        )
+        labels = [feature.name for feature in self.features if not isinstance(feature, Measurements)]
+        return as_frame(cases, self.training.header, labels)
 
     def _score(self, cases: pd.DataFrame) -> tuple[Floats, list[tuple[Evidence, Reading, pd.Series]]]:
         """The probabilities, NaN for an impossible case; and each column that the cases have, with what it read."""
@@ -141,22 +154,19 @@ class NaiveBayes:
             for evidence, place in zip(self.evidence, places, strict=True)
             if place is not None
         ]
-        return posteriors(
-            self.sizes, {evidence: reading for evidence, reading, _ in found}, self.pair, len(cases)
-        ), found
+        readings = {evidence: reading for evidence, reading, _ in found}
+        return posteriors(self.sizes, readings, self.pair, len(cases)), found
 
     def locate(self, header: Sequence[str]) -> list[int | None]:
         """Each feature's column among the cases. One may be absent, unless a stranger there could be it, misspelt."""
-        known = set(self.training.header)
-        strangers = [
-            "" if name in known else name for name in header
-        ]  # with both x and X, neither stands for the other
-        exact = set(header)
+        known, exact = set(self.training.header), set(header)
+        # With both x and X in the past cases, neither stands for the other.
+        strangers = ["" if name in known else name for name in header]
         places = [find_column(header if one.name in exact else strangers, one.name) for one in self.features]
         if None in places:
             absent = self.features[places.index(None)].name
             if set(places) == {None} or any(find_column(self.training.header, name) is None for name in header):
-                listed = ", ".join(header[:30])
+                listed = listing(header, 30)
                 raise BayesError(
                     'the cases have no column "{absent}". Add it, even if blank, or correct its name. Their columns are: {listed}.',
                     absent=absent,
@@ -180,6 +190,15 @@ class NaiveBayes:
             for evidence, (_, reading) in found
         )
         return [float(np.average(gap, weights=past.cases[rows])) for gap in gaps]
+
+
+def _cell_notes(evidence: Evidence, reading: Reading, cells: pd.Series) -> Iterator[tuple[int, Text]]:
+    if len(rows := np.flatnonzero(reading.unusable)):
+        for row, value in zip(rows.tolist(), cells.iloc[rows], strict=True):
+            yield row, _skipped(evidence.feature, label(value)[:40])
+    if isinstance(evidence, Curves | BandCounts):
+        for row in np.flatnonzero(evidence.far(reading.numbers, FAR_SDS)).tolist():
+            yield row, _far(evidence.feature, label(float(f"{reading.numbers[row]:.9g}")))
 
 
 def _far(feature: Measurements, value: str) -> Text:

@@ -3,7 +3,7 @@
 from bayesxl.classifier.evidence import BandCounts, Curves, Evidence, LabelCounts, TermCounts
 from bayesxl.classifier.model import NaiveBayes
 from bayesxl.classifier.validation import Validation
-from bayesxl.text import Text
+from bayesxl.text import Text, listing
 
 _LISTED = 6
 
@@ -11,7 +11,7 @@ _LISTED = 6
 def describe(model: NaiveBayes) -> list[tuple[str, Text]]:
     """A line for every column of the training table, in its order."""
     training = model.training
-    classes, cases = _some(training.labels), f"{model.sizes.sum():,.10g}"
+    classes, cases = listing(training.labels, _LISTED), f"{model.sizes.sum():,.10g}"
     lines = {evidence.feature.name: _evidence(evidence, model.method.textbook) for evidence in model.evidence}
     if model.pair:
         first, second = model.pair.first.feature.name, model.pair.second.feature.name
@@ -24,9 +24,8 @@ def describe(model: NaiveBayes) -> list[tuple[str, Text]]:
 
 
 def judge(validation: Validation) -> list[Text]:
-    accuracy, baseline = (
-        f"{share + 1e-12:.1%}" for share in (validation.accuracy, validation.baseline)
-    )  # as Excel rounds
+    shares = (validation.accuracy, validation.baseline)
+    accuracy, baseline = (f"{share + 1e-12:.1%}" for share in shares)  # a half goes up, as in Excel
     lines = [
         Text(
             "Cross-validated accuracy: {accuracy} (always the commonest class: {baseline}).",
@@ -76,7 +75,7 @@ def _labels(evidence: LabelCounts) -> Text:
     labels, size = evidence.feature.labels, f"{len(evidence.feature.labels):,}"
     if evidence.feature.ticked:
         return Text('yes or no: "{mark}" is yes, a blank or "-" is no, and "?" is unknown', mark=labels[0][:30])
-    return Text("{size} categories: {labels}", size=size, labels=_some(labels))
+    return Text("{size} categories: {labels}", size=size, labels=listing(labels, _LISTED))
 
 
 def _terms(evidence: TermCounts, textbook: bool) -> Text:
@@ -86,10 +85,4 @@ def _terms(evidence: TermCounts, textbook: bool) -> Text:
         return Text("text, as {size} {terms}", size=size, terms=terms)
     if textbook:
         return Text("text, as the {size} most telling of {found:,} {terms}", size=size, found=found, terms=terms)
-    return Text(
-        "text, as {size} of {found:,} {terms}: those that several cases share", size=size, found=found, terms=terms
-    )
-
-
-def _some(labels: tuple[str, ...]) -> str:
-    return ", ".join([text[:30] for text in labels[:_LISTED]] + ["…"] * (len(labels) > _LISTED))
+    return Text("text, as {size} of {found:,} {terms}: not rare ones or names", size=size, found=found, terms=terms)

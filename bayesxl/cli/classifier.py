@@ -19,14 +19,13 @@ from bayesxl.cli.past_cases import (
 )
 from bayesxl.cli.shell import PATH, app, encoding_option, force_option, language, option, say, write_book
 from bayesxl.errors import naming
+from bayesxl.files.writing import check_output
 from bayesxl.text import Text
 
 if TYPE_CHECKING:
     from bayesxl.classifier import NaiveBayes
     from bayesxl.kinds import Floats
     from bayesxl.tables import DataTable
-
-MOST_TEXTBOOK_TERMS = 2_000  # of each text column, in a workbook
 
 
 @app.command(
@@ -71,7 +70,6 @@ def classify(
     **choices: Any,
 ) -> None:
     from bayesxl.classifier import NaiveBayes
-    from bayesxl.files.writing import check_output
     from bayesxl.kinds import NON_NEGATIVE
     from bayesxl.tables import read_chunks
     from bayesxl.tables.frames import load_frame
@@ -81,14 +79,12 @@ def classify(
     named = [target, *choices["text"], *choices["category"], *choices["number"], *choices["ignore"]]
     frame = load_frame(open_table(table, named, sheet, "--sheet")[1], [target, *choices["text"], *choices["category"]])
 
-    to_workbook, textbook = out.suffix.lower() == ".xlsx", choices["textbook"] or choices["smoothing"] == 0
-    most_terms = MOST_TEXTBOOK_TERMS if to_workbook and textbook else None
     with naming(table):
-        model = NaiveBayes.fit(frame, target, most_terms=most_terms, **choices)
+        model = NaiveBayes.fit(frame, target, **choices)
     del frame  # a long table would otherwise stay in memory beside the cases
     _report_columns(model)
     new_cases = _case_chunks(model, cases or table, cases_sheet) if cases or cases_sheet else None
-    if to_workbook:
+    if out.suffix.lower() == ".xlsx":
         _write_workbook(model, new_cases, out)
     else:
         own_cases = (chunk.without(model.training.not_cases) for chunk in read_chunks(table, expect=named, sheet=sheet))
@@ -125,6 +121,8 @@ def _write_workbook(model: "NaiveBayes", cases: Iterator["DataTable"] | None, ou
     _report_accuracy(model)
     write_book(out, book)
     say("Wrote {out}.", out=out)
+    if model.keeps_every_term:
+        say("A textbook workbook lists every term of the past texts, names and phone numbers too. Do not hand it on.")
 
 
 def _write_scores(model: "NaiveBayes", cases: Iterator["DataTable"], out: Path) -> None:

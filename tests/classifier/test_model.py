@@ -291,7 +291,7 @@ def test_a_number_far_from_every_class_is_used_and_noted():
     frame = pd.DataFrame({"x": [74.01, 74.02, 73.97, 73.99, 74.0], "y": SMALL.y})
     probabilities, notes = NaiveBayes.fit(frame, "y", textbook=True).score_with_notes({"x": ["74,001", 74.05, None]})
     close(probabilities[:1], GaussianNB(var_smoothing=0).fit(frame[["x"]].values, frame.y).predict_proba([[74001]]))
-    assert "74001 is far from every class" in notes[0] and notes[1:] == ["", ""]
+    assert "74001 is far from every class" in notes[0] and notes[1:] == ["", "No value in this row is known."]
 
 
 @pytest.mark.parametrize(("unit", "mark"), [("℃", "."), (" mm", "."), ("歳", "."), (" kg/m2", "."), (" °C", ",")])

@@ -13,7 +13,7 @@ from bayesxl.classifier.workbook import check_size, classifier_book
 from bayesxl.errors import TooLarge
 from bayesxl.files.package import unpack
 from bayesxl.sheets.engine import Engine
-from bayesxl.sheets.render import render
+from bayesxl.sheets.render import layout_of, render
 from bayesxl.sheets.style import PALE_GREEN
 from bayesxl.tables.taking.terms import SEPARATORS
 from tests.engines import IronCalc, PyOpenVBA, Saved, error_cells, numbers_in, overwritten
@@ -167,6 +167,29 @@ def test_pasted_text_ticks_and_far_numbers_match_python(libreoffice, textbook):
     in_both_engines(libreoffice, [(data, model, typed), *filled])
     notes = Engine(data).recalculate()["notes"]
     assert notes[2:7] == [[""], *[["Far from every class: temp"]] * 2, [""], ["Skipped, as it holds text: temp"]]
+
+
+def test_pasted_thousands_and_percentages_are_read_as_each_column_writes_them(libreoffice, tmp_path):
+    path = tmp_path / "past.csv"
+    path.write_text("point;comma;y\n" + "".join(f"{n}.5;{n},5;{n % 2}\n" for n in range(20)))
+    readings = {
+        "1,250": [1250, 1.25],
+        "1.250": [1.25, 1250],
+        "-$1,250,000.5": [-1250000.5, ""],
+        "1.250,5 €": ["", 1250.5],
+        "１，２５０": [1250, 1.25],
+        "0,125": [0.125, 0.125],
+        "1234.567": [1234.567, 1234.567],
+        "12,5%": [0.125, 0.125],
+        "<５％": [0.05 - 1e-9, 0.05 - 1e-9],
+        "1,2,3": ["", ""],
+    }
+    book = classifier_book(NaiveBayes.fit(path, "y"), None, "en")
+    data, areas, changes = render(book), layout_of(book).areas, [{"entries": [[text, text] for text in readings]}]
+    for engine in (IronCalc(), libreoffice):
+        (book,) = engine.recalculate(data, changes)
+        for column, expected in enumerate(zip(*readings.values(), strict=True)):
+            assert [cell for (cell,) in book[areas[f"number_{column}"]][: len(readings)]] == pytest.approx(expected)
 
 
 def clinic(rows=400):

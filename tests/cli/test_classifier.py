@@ -4,10 +4,10 @@ import pytest
 
 from bayesxl import NaiveBayes
 from bayesxl.files.package import unpack
-from tests.engines import Saved
+from tests.engines import Saved, numbers_in
 
 PAST = "id,sky,size,y\n1,sun,1.5,-1\n2,sun,2.5,-1\n3,rain,4.25,=q\n4,rain,5,=q\n5,sun,7,=q\n6,sun,3,\n"
-NEW = "who,size,sky\n007,2,sun\n008,big,fog\n"
+NEW = "who,size,sky\n007,2,sun\n008,big,fog\n009,-,\n010,9,fog\n"
 
 
 @pytest.fixture
@@ -24,16 +24,20 @@ def classify(bayesxl, tmp_path, monkeypatch):
 
 def test_the_csv_and_the_workbook_agree(classify, tmp_path):
     outcome = classify("--cases", "new.csv", "--out", "scores.csv")
-    for words in ["id: left out", "sky: 2 categories", "size: numbers", "accuracy", "with a note: 1"]:
+    for words in ["id: left out", "sky: 2 categories", "size: numbers", "accuracy", "with a note: 3"]:
         assert words in outcome.out
     assert "having no y: 7." in outcome.err
     scores = pd.read_csv("scores.csv", dtype=str, keep_default_na=False)
     assert list(scores) == ["who", "size", "sky", "P(-1)", "P(=q)", "predicted", "note"]
-    assert scores[["who", "predicted"]].values.tolist() == [["007", "-1"], ["008", "'=q"]]
-    assert '"fog"' in scores.note[1] and '"big"' in scores.note[1]
+    assert scores[["who", "predicted"]].values.tolist() == [["007", "-1"], ["008", ""], ["009", "'=q"], ["010", "'=q"]]
+    assert '"fog"' in scores.note[1] and '"big"' in scores.note[1] and "may be units" in scores.note[1]
+    assert scores.note[2] == "No value in this row is known."
     assert classify("--cases", "new.csv", "--out", "model.xlsx").status == 0
     book = Saved((tmp_path / "model.xlsx").read_bytes())
-    np.testing.assert_allclose(book["scores"][:2], scores.iloc[:, 3:5].astype(float), rtol=0, atol=1e-9)
+    np.testing.assert_allclose(
+        numbers_in(book, "scores")[:8], pd.read_csv("scores.csv").values[:, 3:5].ravel().tolist(), rtol=0, atol=1e-9
+    )
+    assert book["notes"][:3] == [[""], ["Not scored: units or headings?"], ["No value is known"]]
     assert book["entries"][0] == ["007", 2, "sun"]
 
 
@@ -117,6 +121,18 @@ def test_text_gets_one_answer_from_the_workbook_the_file_and_python(classify, tm
     expected = NaiveBayes.fit(past, "y", text="t").predict_proba(past[:5])
     for found in (pd.read_csv("a.csv").iloc[:, 2:4], Saved((tmp_path / "a.xlsx").read_bytes())["scores"][:5]):
         np.testing.assert_allclose(found, expected, rtol=0, atol=1e-9)
+
+
+def test_a_textbook_workbook_has_the_files_answers_and_says_that_it_keeps_every_term(classify, tmp_path):
+    past = pd.DataFrame({"t": [" ".join(f"w{n}" for n in range(100 * row, 100 * row + 150)) for row in range(21)]})
+    files = {"past": past.assign(y=past.index % 2).to_csv(index=False), "new": "t\nw0 w70 w2149\nw180 w1980\n"}
+    said = [
+        classify("--textbook", "--text", "t", "--cases", "new.csv", "--out", out, **files).out
+        for out in ("a.csv", "a.xlsx")
+    ]
+    assert ["Do not hand it on" in one for one in said] == [False, True]
+    found = Saved((tmp_path / "a.xlsx").read_bytes())["scores"][:2]
+    np.testing.assert_allclose(found, pd.read_csv("a.csv").iloc[:, 1:3], rtol=0, atol=1e-9)
 
 
 def test_a_workbook_names_no_one(classify, tmp_path):

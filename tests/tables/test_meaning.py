@@ -11,6 +11,7 @@ from bayesxl.tables import read_table
 from bayesxl.tables.frames import frame_of
 from bayesxl.tables.measures import Notation
 
+NOTHING_SKIPPED = ("", "No value in this row is known.")
 PAST = "hours,tool,done\n1,pen,no\n2,pen,no\n2.5,ink,no\n4,ink,yes\n5,ink,yes\n4.5,pen,yes\n"
 HEADER, BODY = PAST.split("\n", 1)
 NETWORK = "rain,,○,×\n,,0.2,0.8\nwet,,yes,no\n,rain=○,0.9,0.1\n,rain=×,0.1,0.9\n"
@@ -85,7 +86,7 @@ def test_every_case_comes_back_as_typed(scored, saved):
         ("network", saved(NETWORK, name="n.csv"), "--target", "wet"),
     ):
         rows, _ = scored(*command, cases=cases)
-        assert [row[:4] for row in rows] == typed and not any(row[-1] for row in rows[1:])
+        assert [row[:4] for row in rows] == typed and all(row[-1] in NOTHING_SKIPPED for row in rows[1:])
 
 
 @pytest.mark.parametrize(
@@ -156,7 +157,7 @@ def test_the_classifier_and_networks_agree_on_what_a_cell_means(scored, saved, c
     past, network = saved("rain,wet\n" + "○,yes\n×,no\n" * 3), saved(NETWORK, name="n.csv")
     for command in (("classify", past), ("network", network)):
         (_, one, other), _ = scored(*command, "--target", "wet", cases=f"rain,wet\n{cell},x\n{same or '?'},x\n")
-        assert one[2:] == other[2:] and not one[-1]
+        assert one[2:] == other[2:] and one[-1] in NOTHING_SKIPPED
 
 
 def test_a_roster_keeps_its_ids_and_names_what_it_passes_over(bayesxl, saved, tmp_path):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bayesxl.classifier import NaiveBayes
-from bayesxl.classifier.evidence import BandCounts, Curves, Evidence, LabelCounts, TermCounts
+from bayesxl.classifier.evidence import BandCounts, Curves, Evidence, LabelCounts
 from bayesxl.classifier.workbook.learnt import LOG
 from bayesxl.classifier.workbook.limits import rows_for
 from bayesxl.classifier.workbook.parts import FAR, NEW, TEXT, Part
@@ -58,7 +58,8 @@ def cases_sheet(model: NaiveBayes, parts: Sequence[Part], cases: pd.DataFrame, m
     classes, entries = model.training.labels, _entries(model, parts, cases, lang)
     causes = {FAR: "note_far", TEXT: "note_text", NEW: "note_skipped"}
     remarks = "&".join(_remark(code, words, len(parts)) for code, words in causes.items())
-    note = f'IF([@filled],IF([@possible],MID({remarks},3,1000),{{note_impossible}}),"")'
+    answered = f'MID(IF([@values]=0,"; "&{{note_no_value}},"")&{remarks},3,1000)'
+    note = f'IF([@filled],IF([@possible],{answered},IF([@no_case],{{note_no_case}},{{note_impossible}})),"")'
     place = "IF([scores(i, 1)]>[cutoff],2,1)" if len(classes) == 2 else "MATCH([@best],[@sums],0)"
     columns = [
         b.Calc("predicted", f'IF([@possible],INDEX([classes],{place}),"")', look="result"),
@@ -84,9 +85,7 @@ def cases_sheet(model: NaiveBayes, parts: Sequence[Part], cases: pd.DataFrame, m
 
 def _preface(model: NaiveBayes, parts: Sequence[Part], made_up: bool) -> list[b.Block]:
     labels = [part.entry.label for part in parts]
-    texts = [one for one in model.evidence if isinstance(one, TermCounts)]
-    trimmed = model.method.textbook and any(len(one.terms) < one.feature.found for one in texts)
-    summary = "[accuracy_verdict]" + '&" "&{trimmed}' * trimmed
+    summary = "[accuracy_verdict]"
     if len(model.classes) == 2:
         summary += '&IF([costs_ok],IF([cutoff]=0.5,""," "&{cutoff_in_use})," "&[costs_ok_message])'
     verdict = b.Verdict(
@@ -103,6 +102,7 @@ def _preface(model: NaiveBayes, parts: Sequence[Part], made_up: bool) -> list[b.
         "ticks_text": b.Say("entry_tick") in labels,
         "blanks_text": b.Say("entry_blank") in labels,
         "made_up_text": made_up,
+        "every_term_text": model.keeps_every_term,
     }
     return [*(b.Prose(key) for key, needed in sentences.items() if needed), verdict]
 
@@ -131,11 +131,15 @@ def _entries(model: NaiveBayes, parts: Sequence[Part], cases: pd.DataFrame, lang
     return [(replace(first, value=np.where(known, typed[0], "N/A")[:, None]), width), *rest]
 
 
+def _count(code: int, columns: int) -> str:
+    """How many look-ups gave this code. IronCalc counts and matches only in two cells or more."""
+    return f"COUNTIF([@found],{code})" if columns > 1 else f"IF([@found]={code},1,0)"
+
+
 def _remark(code: int, words: str, columns: int) -> str:
     """Names the first column whose look-up gave this code, and counts the others."""
-    if columns == 1:  # IronCalc counts and matches only in two cells or more
-        return f'IF([@found]={code},"; "&{{{words}}}&[column_names],"")'
-    count, first = f"COUNTIF([@found],{code})", f"INDEX([column_names],MATCH({code},[@found],0))"
+    count = _count(code, columns)
+    first = f"INDEX([column_names],MATCH({code},[@found],0))" if columns > 1 else "[column_names]"
     return f'IF({count}>0,"; "&{{{words}}}&{first}&IF({count}>1," (+"&{count}-1&")",""),"")'
 
 
@@ -144,15 +148,16 @@ def working_sheet(classes: Sequence[str], parts: Sequence[Part], rows: int, widt
     total = "+".join(
         ["[log_priors(j)]", *(f"[@{cells.name}]" for cells in steps if cells.name.startswith("evidence_"))]
     )
+    possible = "AND([@best]>[log_of_zero]/2,NOT([@no_case]))"
     columns = [
         b.Calc("filled", "COUNTA([@entries])>0", named=False),
         *(part.found for part in parts),
         *steps,
+        b.Calc("values", f'IF([@filled],{"+".join(part.has_value for part in parts)}+0,"")', named=False),
+        b.Calc("no_case", f"IF([@values]=0,{_count(TEXT, len(parts))}>0,FALSE)", named=False),
         b.Calc("sums", f'IF([@filled],{total},"")', headers=classes, format=LOG, named=False),
         b.Calc("best", 'IF([@filled],MAX([@sums]),"")', format=LOG, named=False),
-        b.Calc(
-            "possible", "IF([model_ok],IF([@filled],[@best]>[log_of_zero]/2,FALSE),FALSE)", guarded=False, named=False
-        ),
+        b.Calc("possible", f"IF([model_ok],IF([@filled],{possible},FALSE),FALSE)", guarded=False, named=False),
         b.Calc("weights", 'IF([@filled],EXP([@sums]-[@best]),"")', headers=classes, format=DECIMAL, named=False),
     ]
     blocks: list[b.Block] = [

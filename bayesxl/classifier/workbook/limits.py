@@ -23,8 +23,8 @@ def check_size(model: NaiveBayes, cases: int) -> None:
     rows, classes, columns = rows_for(cases), len(model.classes), len(model.evidence)
     findings = sum(one.counts.shape[1] for one in model.evidence if not isinstance(one, Curves))
     terms = sum(one.counts.shape[1] for one in model.evidence if isinstance(one, TermCounts))
-    steps = sum(2 if isinstance(one, BandCounts) else isinstance(one, Curves) for one in model.evidence)
-    formulas = rows * ((columns + 3) * (classes + 1) + steps + 2) + 2 * findings * classes + 3 * terms
+    steps = sum(3 if isinstance(one, BandCounts) else 2 * isinstance(one, Curves) for one in model.evidence)
+    formulas = rows * ((columns + 3) * (classes + 1) + steps + 4) + 2 * findings * classes + 3 * terms
     for size, most, what in [
         (cases, MOST_CASES, Text("cases")),
         (classes, MOST_CLASSES, Text("classes")),

@@ -14,7 +14,8 @@ from bayesxl.errors import TooLarge
 from bayesxl.sheets.blocks import Calc, Cells, Input, Say
 from bayesxl.sheets.syntax import excel_length, quote
 from bayesxl.tables.columns import row_of, written
-from bayesxl.tables.numerals import JUST_PAST
+from bayesxl.tables.measures import Notation
+from bayesxl.tables.numerals import COMMA, EITHER, JUST_PAST, POINT
 from bayesxl.tables.taking.features import FAR_SDS, texts_of
 from bayesxl.tables.taking.terms import LINE_BREAKS, SEPARATORS, printable
 
@@ -22,8 +23,8 @@ LONGEST_TEXT = 32_000  # a cell holds a little more, and a formula adds spaces t
 NEW, TEXT, FAR = -1, -2, -3  # what a look-up gives for a cell that needs a note. Only a FAR one is used.
 _SPACES = {"CHAR(10)": '" "', "CHAR(9)": '" "', '"\xa0"': '" "', '"\u3000"': '" "'}
 _TO_PLAIN = {
-    **dict(zip("０１２３４５６７８９．－−△▲", "0123456789.----", strict=True)),
-    **dict.fromkeys("<>=＜＞≤≥≦≧$¥￥€£", ""),
+    **dict(zip("０１２３４５６７８９．，－−△▲", "0123456789.,----", strict=True)),
+    **dict.fromkeys("<>=＜＞≤≥≦≧$¥￥€£%％", ""),
 }
 _PLAIN_BOUND = re.compile(r"[<>]=?\d+(?:\.\d+)?", re.ASCII)
 
@@ -33,6 +34,7 @@ class Part:
     entry: Input  # where the cases are typed
     shown: Sequence[str]  # what its column must have room for
     found: Calc  # for each case: above 0 if the cell is used, 0 if it is unknown, or else NEW, TEXT or FAR
+    has_value: str  # a formula: whether the case's cell is one that the model can use, and not a blank
     working: Sequence[Cells]  # those named evidence_… are summed: a row a case, a column a class
     findings: Sequence[tuple[str, str]]  # formulas for the chosen case: each finding's label and its push
 
@@ -79,6 +81,7 @@ def _labels(evidence: LabelCounts, n: int, classes: Sequence[str], cells: pd.Ser
         replace(entry, choices=f"[values_{n}(0:{len(feature.labels)})]", only_choices=False),
         [*feature.labels, *feature.name.split()],
         _found(evidence, n, look_up, 2 if feature.ticked else missing, missing),
+        f"([@found_{n}]>0)" + f"*([@found_{n}]<{missing})" * evidence.blank_tells,
         [_evidence(evidence, n, classes, f"[@found_{n}]>0", f"INDEX([logs_{n}(:, j)],[@found_{n}])")],
         [_finding(n)],
     )
@@ -86,10 +89,15 @@ def _labels(evidence: LabelCounts, n: int, classes: Sequence[str], cells: pd.Ser
 
 def _numbers(evidence: Curves | BandCounts, n: int, classes: Sequence[str], cells: pd.Series) -> Part:
     feature, cell, number = evidence.feature, f"[@entry_{n}]", f"[@number_{n}]"
+    notation = feature.notation
     values: list[str | float] = []
     for value, text in zip(feature.read(cells).numbers.tolist(), map(written, cells), strict=True):
-        values.append(text if math.isnan(value) or _PLAIN_BOUND.fullmatch(text) else value)
-    working = [_step("number", evidence, n, _as_number(cell, feature.notation.unit), "array")]
+        is_bound = _PLAIN_BOUND.fullmatch(text) and notation.number(text, notation.decimal) == value
+        values.append(text if math.isnan(value) or is_bound else value)
+    working = [
+        _step("plain", evidence, n, _without_signs(cell, notation.unit), "plain"),
+        _step("number", evidence, n, _as_number(cell, f"[@plain_{n}]", notation), "array"),
+    ]
     if isinstance(evidence, Curves):
         far, blank = f"MIN(ABS({number}-[means_{n}])/[sds_{n}])>{FAR_SDS}", 0
         used, logs = f"ISNUMBER({number})", f"-LN([sds_{n}(j)])-(({number}-[means_{n}(j)])/[sds_{n}(j)])^2/2"
@@ -108,21 +116,36 @@ def _numbers(evidence: Curves | BandCounts, n: int, classes: Sequence[str], cell
         replace(_entry(evidence, n, "number", values), format="General"),
         feature.name.split(),
         _found(evidence, n, look_up, blank, blank),
+        f"COUNT({number})",
         [*working, _evidence(evidence, n, classes, used, logs)],
         [_finding(n)],
     )
 
 
-def _as_number(cell: str, unit: str) -> str:
-    """A number that was pasted as text is read too, and <5 is just under 5."""
+def _without_signs(cell: str, unit: str) -> str:
+    """The digits of a number that was pasted as text. NUMBERVALUE would pass over a space, and an x stops it."""
     plain = _substituted(cell, {quote(unit): '""'} if unit else {})
     plain = _tidy(_substituted(plain, {quote(old): quote(new) for old, new in _TO_PLAIN.items()}))
-    # NUMBERVALUE passes over spaces and commas, and an x stops it. 37,5 is sure, and 1,250 is not.
-    plain = _substituted(plain, {'" "': '"x"', '","': f'IF(ISERROR(FIND(",",RIGHT({cell},3))),"x",".")'})
-    read = f'NUMBERVALUE({plain}&"E0",".",",")'  # with an exponent, it cannot pass for a date or a time
+    return f'IF(ISTEXT({cell}),SUBSTITUTE({plain}," ","x"),"")'
+
+
+def _as_number(cell: str, plain: str, notation: Notation) -> str:
+    """1,250 is read as the past cases would have meant it, 5% is 0.05, and <5 is just under 5."""
+    digits, decimal = plain, notation.decimal
+    if decimal != EITHER:
+        thousands = quote(POINT if decimal == COMMA else COMMA)
+        start, end = f"FIND({thousands},{plain})", f'FIND("{decimal}",{plain}&"{decimal}")'
+        in_threes = f'{end}-{start}=4*(LEN({plain})-LEN(SUBSTITUTE({plain},{thousands},"")))'
+        after_1_to_999 = f"ABS(ABS(NUMBERVALUE(LEFT({plain},{start}-1)))-500)<500"
+        grouped = f"IFERROR(AND({in_threes},{after_1_to_999}),FALSE)"
+        digits = f'SUBSTITUTE({plain},{thousands},IF({grouped},"","."))'
+    digits = _substituted(digits, {} if decimal == POINT else {'","': '"."'})
+    read = f'NUMBERVALUE({digits}&"E0",".",",")'  # with an exponent, it cannot pass for a date or a time
+    if "%" not in notation.unit.replace("％", "%"):
+        read += f'/IF(ISERROR(FIND("%",SUBSTITUTE({cell},"％","%"))),1,100)'
     first = f"LEFT(TRIM({cell}))"
     side = f'(OR({first}=">",{first}="＞")-OR({first}="<",{first}="＜"))*ISERROR(FIND("=",{cell}))'
-    return f'IF(ISNUMBER({cell}),{cell},IF(ISTEXT({cell}),IFERROR({read}+{side}*{JUST_PAST:.0E},""),""))'
+    return f'IF(ISNUMBER({cell}),{cell},IF({plain}="","",IFERROR({read}+{side}*{JUST_PAST:.0E},"")))'
 
 
 def _terms(evidence: TermCounts, n: int, classes: Sequence[str], cells: pd.Series) -> Part:
@@ -166,6 +189,7 @@ def _terms(evidence: TermCounts, n: int, classes: Sequence[str], cells: pd.Serie
         _entry(evidence, n, "text", texts),
         [],
         _found(evidence, n, f"IF({_is_among('blank_marks', cell)},{blank},1)", blank, blank),
+        f"([@found_{n}]=1)",
         [searched, replace(_evidence(evidence, n, classes, f"[@found_{n}]>0", logs), entry="array")],
         findings,
     )
