@@ -13,8 +13,8 @@ from bayesxl.classifier.learning import Method, learn, posteriors
 from bayesxl.classifier.training import Training, read_training
 from bayesxl.classifier.validation import Validation, cross_validate
 from bayesxl.errors import BayesError, ImpossibleEvidence
-from bayesxl.kinds import NON_NEGATIVE, POSITIVE, Floats
-from bayesxl.tables import find_column
+from bayesxl.kinds import NON_NEGATIVE, POSITIVE, Floats, Mask
+from bayesxl.tables import find_column, is_missing
 from bayesxl.tables.columns import columns_of, label, row_of
 from bayesxl.tables.measures import not_a_number
 from bayesxl.tables.taking.features import FAR_SDS, Feature, Measurements, Reading, Terms
@@ -120,7 +120,7 @@ class NaiveBayes:
     def score_with_notes(self, cases: Cases, lang: Lang = "en") -> tuple[Floats, list[str]]:
         """The probabilities, and for each case a note on what was skipped or odd.
 
-        A row gets NaN if every class is ruled out, or if it has words for numbers and no value, as a row of units does.
+        A row gets NaN if every class is ruled out, or if it has no value but has dashes, or words for numbers.
         """
         frame = self._cases(cases)
         probabilities, found = self._score(frame)
@@ -132,14 +132,13 @@ class NaiveBayes:
             no_value &= ~reading.filled
             if isinstance(evidence.feature, Measurements):
                 words |= reading.unusable
-        for rows, note in [
-            (np.isnan(probabilities[:, 0]), _IMPOSSIBLE),
-            (no_value & ~words, _NO_VALUE),
-            (no_value & words, _NO_VALUE + _NO_CASE),
-        ]:
-            for row in np.flatnonzero(rows).tolist():
-                notes[row] += note[lang]
-        probabilities[no_value & words] = np.nan
+        for row in np.flatnonzero(np.isnan(probabilities[:, 0])).tolist():
+            notes[row] += _IMPOSSIBLE[lang]
+        if len(rows := np.flatnonzero(no_value)):
+            no_case = words[rows] | _have_dashes(frame.iloc[rows])
+            probabilities[rows[no_case]] = np.nan
+            for row, unscored in zip(rows.tolist(), no_case, strict=True):
+                notes[row] += (_NO_VALUE + _NO_CASE if unscored else _NO_VALUE)[lang]
         return probabilities, list(map(str.rstrip, notes))
 
     def _cases(self, cases: Cases) -> pd.DataFrame:
@@ -190,6 +189,12 @@ class NaiveBayes:
             for evidence, (_, reading) in found
         )
         return [float(np.average(gap, weights=past.cases[rows])) for gap in gaps]
+
+
+def _have_dashes(rows: pd.DataFrame) -> Mask:
+    texts = {cell for cell in rows.to_numpy(object).flat if isinstance(cell, str)}
+    dashes = [text for text in texts if is_missing(text, among_numbers=True) and not is_missing(text)]
+    return np.asarray(rows.isin(dashes).any(axis=1))
 
 
 def _cell_notes(evidence: Evidence, reading: Reading, cells: pd.Series) -> Iterator[tuple[int, Text]]:

@@ -7,7 +7,7 @@ from bayesxl.files.package import unpack
 from tests.engines import Saved, numbers_in
 
 PAST = "id,sky,size,y\n1,sun,1.5,-1\n2,sun,2.5,-1\n3,rain,4.25,=q\n4,rain,5,=q\n5,sun,7,=q\n6,sun,3,\n"
-NEW = "who,size,sky\n007,2,sun\n008,big,fog\n009,-,\n010,9,fog\n"
+NEW = "who,size,sky\n007,2,sun\n008,big,fog\n009,?,\n010,9,fog\n011,---,\n"
 
 
 @pytest.fixture
@@ -24,18 +24,24 @@ def classify(bayesxl, tmp_path, monkeypatch):
 
 def test_the_csv_and_the_workbook_agree(classify, tmp_path):
     outcome = classify("--cases", "new.csv", "--out", "scores.csv")
-    for words in ["id: left out", "sky: 2 categories", "size: numbers", "accuracy", "with a note: 3"]:
+    for words in ["id: left out", "sky: 2 categories", "size: numbers", "accuracy", "with a note: 4"]:
         assert words in outcome.out
     assert "having no y: 7." in outcome.err
     scores = pd.read_csv("scores.csv", dtype=str, keep_default_na=False)
     assert list(scores) == ["who", "size", "sky", "P(-1)", "P(=q)", "predicted", "note"]
-    assert scores[["who", "predicted"]].values.tolist() == [["007", "-1"], ["008", ""], ["009", "'=q"], ["010", "'=q"]]
+    assert scores[["who", "predicted"]].values.tolist() == [
+        ["007", "-1"],
+        ["008", ""],
+        ["009", "'=q"],
+        ["010", "'=q"],
+        ["011", ""],
+    ]
     assert '"fog"' in scores.note[1] and '"big"' in scores.note[1] and "may be units" in scores.note[1]
     assert scores.note[2] == "No value in this row is known."
     assert classify("--cases", "new.csv", "--out", "model.xlsx").status == 0
     book = Saved((tmp_path / "model.xlsx").read_bytes())
     np.testing.assert_allclose(
-        numbers_in(book, "scores")[:8], pd.read_csv("scores.csv").values[:, 3:5].ravel().tolist(), rtol=0, atol=1e-9
+        numbers_in(book, "scores")[:10], pd.read_csv("scores.csv").values[:, 3:5].ravel().tolist(), rtol=0, atol=1e-9
     )
     assert book["notes"][:3] == [[""], ["Not scored: units or headings?"], ["No value is known"]]
     assert book["entries"][0] == ["007", 2, "sun"]

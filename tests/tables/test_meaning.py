@@ -11,7 +11,11 @@ from bayesxl.tables import read_table
 from bayesxl.tables.frames import frame_of
 from bayesxl.tables.measures import Notation
 
-NOTHING_SKIPPED = ("", "No value in this row is known.")
+NOTHING_SKIPPED = (
+    "",
+    "No value in this row is known.",
+    "Nothing is observed in this row, so these are the prior probabilities.",
+)
 PAST = "hours,tool,done\n1,pen,no\n2,pen,no\n2.5,ink,no\n4,ink,yes\n5,ink,yes\n4.5,pen,yes\n"
 HEADER, BODY = PAST.split("\n", 1)
 NETWORK = "rain,,○,×\n,,0.2,0.8\nwet,,yes,no\n,rain=○,0.9,0.1\n,rain=×,0.1,0.9\n"

@@ -148,13 +148,16 @@ def working_sheet(classes: Sequence[str], parts: Sequence[Part], rows: int, widt
     total = "+".join(
         ["[log_priors(j)]", *(f"[@{cells.name}]" for cells in steps if cells.name.startswith("evidence_"))]
     )
+    dashes = "SUM(IFERROR(1*EXACT(TRIM([@entries]),[dashes]),0))>0"
     possible = "AND([@best]>[log_of_zero]/2,NOT([@no_case]))"
     columns = [
         b.Calc("filled", "COUNTA([@entries])>0", named=False),
         *(part.found for part in parts),
         *steps,
         b.Calc("values", f'IF([@filled],{"+".join(part.has_value for part in parts)}+0,"")', named=False),
-        b.Calc("no_case", f"IF([@values]=0,{_count(TEXT, len(parts))}>0,FALSE)", named=False),
+        b.Calc(
+            "no_case", f"IF([@values]=0,OR({_count(TEXT, len(parts))}>0,{dashes}),FALSE)", entry="array", named=False
+        ),
         b.Calc("sums", f'IF([@filled],{total},"")', headers=classes, format=LOG, named=False),
         b.Calc("best", 'IF([@filled],MAX([@sums]),"")', format=LOG, named=False),
         b.Calc("possible", f"IF([model_ok],IF([@filled],{possible},FALSE),FALSE)", guarded=False, named=False),
