@@ -1,6 +1,7 @@
 """A file's table as a DataFrame, indexed by row number. Its `attrs` have the file's path and separator."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,9 @@ from bayesxl.tables.body import Column
 from bayesxl.tables.cells import fold
 from bayesxl.tables.measures import plain_numbers
 from bayesxl.tables.numerals import COMMA, POINT, named_decimal
-from bayesxl.tables.table import DataTable, check_cells
+from bayesxl.tables.table import DataTable, joined, within_limit
 
+WORTH_COMPACTING = 500_000  # cells
 _LONG = 1_000  # different cells; with fewer, a column keeps one copy of each
 
 
@@ -23,14 +25,20 @@ def frame_of(table: DataTable) -> pd.DataFrame:
 
 
 def load_frame(chunks: Iterable[DataTable], labels: Collection[str] = ()) -> pd.DataFrame:
-    """A whole table, held so that millions of rows fit in memory.
+    """A whole table. A long one is held so that millions of rows fit in memory."""
+    rest, first = within_limit(chunks), []
+    for chunk in rest:
+        first.append(chunk)
+        if sum(one.size for one in first) > WORTH_COMPACTING:
+            return _compact_frame(chain(first, rest), labels)
+    return frame_of(joined(first))
 
-    A column with thousands of different numbers, all plainly written, becomes floats unless `labels` names it.
-    """
+
+def _compact_frame(chunks: Iterable[DataTable], labels: Collection[str]) -> pd.DataFrame:
+    """A column with thousands of different numbers, all plainly written, becomes floats unless `labels` names it."""
     kept, numbers, pieces = set(map(fold, labels)), [], []
     for chunk in chunks:
         numbers.append(np.array(chunk.row_numbers, np.int32))
-        check_cells(sum(map(len, numbers)) * len(chunk.columns), chunk.path)
         points = chunk.separator != ";" and named_decimal.get() != COMMA
         as_floats = [points and fold(name) not in kept for name in chunk.header]
         pieces.append(list(map(_compact, chunk.columns, as_floats)))

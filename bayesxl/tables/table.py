@@ -33,6 +33,10 @@ class DataTable:
     def __len__(self) -> int:
         return len(self.row_numbers)
 
+    @property
+    def size(self) -> int:
+        return len(self) * len(self.columns)
+
     def find(self, *names: str) -> int | None:
         """The position of the first of these names that heads a column: as spelt, or else as `fold` sees it."""
         with naming(self.path):
@@ -62,7 +66,7 @@ def read_rows(path: Path, *, expect: Iterable[str] = (), sheet: str | None = Non
     with ExitStack() as stack:
         source, head = _choose(sources(path, sheet, False, stack), set(map(fold, expect)), path)
         for row in chain(head, filled_rows(source.pieces)):
-            check_cells(cells := cells + len(row.cells), path)
+            _check_cells(cells := cells + len(row.cells), path)
             rows.append(Row(row.number, ["\n".join(map(tidy, cell.strip().splitlines())) for cell in row.cells]))
     return rows
 
@@ -72,12 +76,20 @@ def read_table(path: Path, *, expect: Iterable[str] = (), sheet: str | None = No
 
     `expect` lists names that the header may hold, in any number. They tell it from a title, and choose the sheet.
     """
-    chunks, rows = [], 0
-    for chunk in read_chunks(path, expect=expect, sheet=sheet):
-        chunks.append(chunk)
-        check_cells((rows := rows + len(chunk)) * len(chunk.columns), path)
-    columns = [_joined(parts) for parts in zip(*(chunk.columns for chunk in chunks), strict=True)]
-    return replace(chunks[0], columns=columns, row_numbers=_numbers([chunk.row_numbers for chunk in chunks], rows))
+    return joined(list(within_limit(read_chunks(path, expect=expect, sheet=sheet))))
+
+
+def within_limit(chunks: Iterable[DataTable]) -> Iterator[DataTable]:
+    """For a table that is to be held whole."""
+    cells = 0
+    for chunk in chunks:
+        _check_cells(cells := cells + chunk.size, chunk.path)
+        yield chunk
+
+
+def joined(chunks: Sequence[DataTable]) -> DataTable:
+    columns = [_one_column(parts) for parts in zip(*(chunk.columns for chunk in chunks), strict=True)]
+    return replace(chunks[0], columns=columns, row_numbers=_numbers([chunk.row_numbers for chunk in chunks]))
 
 
 def read_chunks(path: Path, *, expect: Iterable[str] = (), sheet: str | None = None) -> Iterator[DataTable]:
@@ -107,7 +119,7 @@ def sheets_with(path: Path, *kinds: Iterable[str]) -> list[str | None]:
         return [sheet for sheet, head in heads if any(all(matches(row.cells, one) for one in folded) for row in head)]
 
 
-def check_cells(cells: int, path: Path) -> None:
+def _check_cells(cells: int, path: Path) -> None:
     if cells > MOST_TABLE_CELLS:
         raise TooLarge("the table has more than the limit of {most:,} cells.", most=MOST_TABLE_CELLS).at(path)
 
@@ -152,13 +164,14 @@ def _head(source: Source) -> list[Row]:
     return head
 
 
-def _numbers(parts: Sequence[Sequence[int]], rows: int) -> Sequence[int]:
+def _numbers(parts: Sequence[Sequence[int]]) -> Sequence[int]:
+    rows = sum(map(len, parts))
     if len(parts) > 1 and parts[0] and parts[-1][-1] - parts[0][0] + 1 == rows:  # no row was passed over
         return range(parts[0][0], parts[-1][-1] + 1)
     return list(chain.from_iterable(parts))
 
 
-def _joined(parts: Sequence[Column]) -> Column:
+def _one_column(parts: Sequence[Column]) -> Column:
     if all(isinstance(part, list) for part in parts):
         return list(chain.from_iterable(parts))
     import pyarrow as pa
