@@ -84,7 +84,10 @@ def _report(network: "LearntNetwork") -> None:
 
 
 def _write_workbook(network: "LearntNetwork", out: Path) -> None:
-    from bayesxl.networks.learning.report import for_workbook
+    from bayesxl.networks.learning.report import FEW_CASES, findings
     from bayesxl.networks.workbook import network_book
+    from bayesxl.networks.workbook.learnt import Learnt
 
-    write_book(out, network_book(network, out.stem, language(), {}, learnt=for_workbook(network)))
+    learner = network.learner
+    learnt = Learnt(findings(network), network.columns, network.cases, FEW_CASES, learner.smoothing, learner.searches)
+    write_book(out, network_book(network, out.stem, language(), {}, learnt=learnt))

@@ -10,7 +10,7 @@ from bayesxl.core.fitting import estimated
 from bayesxl.core.hypotheses import log
 from bayesxl.core.networks import Network, Node
 from bayesxl.core.sample import Sample
-from bayesxl.core.structure import Parents, Scores, search
+from bayesxl.core.structure import Graph, Scores, search
 
 _SEARCHES, _SWEEPS = 10, 2  # where cells are missing
 _MOST_DRAWN_CELLS = 5_000_000
@@ -19,7 +19,7 @@ _DOUBT = 0.25  # more for each entry, for every missing cell to one that is show
 _FIRST_ENTRY_COST = 0.5  # of those that thin out a dense network
 
 
-def with_arrows(nodes: Sequence[Node], graph: Sequence[Parents]) -> Network:
+def with_arrows(nodes: Sequence[Node], graph: Graph) -> Network:
     """These nodes with these parents, and with even tables."""
     sizes = [len(node.states) for node in nodes]
     tables = (np.full([sizes[member] for member in (*own, node)], 1 / sizes[node]) for node, own in enumerate(graph))
@@ -36,7 +36,8 @@ def learn_arrows(
     Missing cells are drawn from the network so far, and the search goes on from the completed cases. A drawn cell only
     echoes that network, so an arrow to or from a node with many of them needs more support.
     """
-    rng, graph = np.random.RandomState(0), [tuple[int, ...]()] * len(nodes)  # this generator's stream never changes
+    rng = np.random.RandomState(0)  # this generator's stream never changes
+    graph: Graph = [()] * len(nodes)
     shown = sample.shares_shown()
     doubts = _DOUBT * (1 / np.maximum(shown, 1e-9) - 1)
     if sample.gappy:  # cases that look alike must not share their draws
@@ -48,8 +49,9 @@ def learn_arrows(
     def scores(cost: float) -> Scores:
         return Scores(completed, doubts + cost, lambda: on_scoring(next(tried)))
 
-    for _ in range(_SEARCHES if sample.gappy else 1):
-        for _ in range(_SWEEPS * bool(sample.gappy)):
+    searches, sweeps = (_SEARCHES, _SWEEPS) if sample.gappy else (1, 0)
+    for _ in range(searches):
+        for _ in range(sweeps):
             tables = estimated(network, [counted.counts(family) for family in network.families], 1)
             completed = counted = _redrawn(tables, completed, sample, rng)
         graph = search(scores(_ENTRY_COST), graph)

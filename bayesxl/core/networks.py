@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from itertools import accumulate
 
 import numpy as np
 
@@ -49,6 +50,11 @@ class Network:
     @cached_property
     def sizes(self) -> tuple[int, ...]:
         return tuple(len(node.states) for node in self.nodes)
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """Where each node's states start in a list of them all, and last where that list ends."""
+        return [0, *accumulate(self.sizes)]
 
     @cached_property
     def tables(self) -> tuple[Floats, ...]:

@@ -94,6 +94,7 @@ OTHER_SPELLINGS = {
         CSV.replace("wet,,yes,no", "wet,given,yes,no,Sum").replace("0,1", "0,1,1,dry"),
     ),
     "a note beside every row": ("csv", CSV.replace("\n", ",checked\n")),
+    "a note among the states": ("csv", CSV.replace("off,<5,", "off,<5,Source,").replace("0.5,0.3,", "0.5,0.3,mine,")),
     "a note beside the sums": ("csv", CSV.replace("rain,,yes,no\n,,0.2,0.8", "rain,,yes,no,Sum,Source\n,,0.2,0.8,1")),
     "a dash for no condition": ("csv", CSV.replace(",,0.2", ",-,0.2")),
     "a header over each table": ("csv", re.sub(r"(?m)^(?=\w)", "Node,Given,States\n", CSV)),

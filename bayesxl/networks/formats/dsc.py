@@ -1,6 +1,7 @@
 """Microsoft's DSC, which bnlearn writes too. A row names its parents' states by their positions."""
 
 import re
+from itertools import chain, repeat
 
 from lark import Token
 
@@ -39,11 +40,8 @@ def read(text: str) -> Draft:
             if statement.startswith("function"):
                 raise unsupported(statement.line, name, "function")
             label, numbers = _ROW.findall(without_comments(statement))[0]
-            given = [
-                numbered(position, states.get(parent, ()))
-                for position, parent in zip(items(label), parents, strict=False)
-            ]
-            given += items(label)[len(parents) :]
+            pairs = zip(items(label), chain(parents, repeat("")), strict=False)  # `assemble` refuses any too many
+            given = [numbered(position, states.get(parent, ())) for position, parent in pairs]
             layout = "default" if label == "default" else given if label else "by row"
             entries.append(Entry(statement.line, items(numbers), layout))
         draft.definitions.append(Definition(name.line, str(name), list(map(str, parents)), entries))

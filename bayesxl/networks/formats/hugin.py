@@ -1,6 +1,7 @@
 """Hugin's NET language. A table lists one row of weights after another, and the last parent changes fastest."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -49,9 +50,8 @@ def read(text: str) -> Draft:
             states, label = (_pieces(attributes.get(key, "")) for key in ("states", "label"))
             if "state_values" in attributes:
                 numbered = _numbered_states(_pieces(attributes["state_values"]), len(states))
-                states = [
-                    state or number for state, number in zip(states, [*numbered, *states], strict=False)
-                ] or numbered
+                named = [state or number for state, number in zip(states, [*numbered, *states], strict=False)]
+                states = named or numbered
             draft.variables.append(Variable(kind.line, name, states, " ".join(label)))
     names = {variable.name for variable in draft.variables}
     for words, attributes in potentials:
@@ -77,9 +77,10 @@ def _numbered_states(values: list[str], count: int) -> list[str]:
 def lines(network: Network) -> Iterator[str]:
     """For a network whose names are plain. Each node lies below its parents."""
     yield from ("net", "{", "  node_size = (100 40);", "}")
-    depths = network.depths
-    for position, node in enumerate(network.nodes):
-        across, up = depths[:position].count(depths[position]), max(depths) - depths[position]
+    deepest, placed = max(network.depths), Counter[int]()
+    for node, depth in zip(network.nodes, network.depths, strict=True):
+        across, up = placed[depth], deepest - depth
+        placed[depth] += 1
         label = re.sub(r'["\\%]', "", node.label or node.name)
         states = " ".join(f'"{state}"' for state in node.states)
         yield from (f"node {node.name}", "{", f"  states = ({states});", f'  label = "{label}";')

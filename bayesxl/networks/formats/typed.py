@@ -46,8 +46,11 @@ class _Line(NamedTuple):
         """The cells before the first blank."""
         return list(takewhile(bool, self.cells))
 
+    def cell(self, place: int) -> str:
+        return self.cells[place] if place < len(self.cells) else ""
+
     def has_number(self, place: int) -> bool:
-        return place < len(self.cells) and _is_number(self.cells[place])
+        return _is_number(self.cell(place))
 
     @property
     def is_out_of_place(self) -> bool:
@@ -91,10 +94,14 @@ def _draft(rows: list[Row]) -> Draft:
         raise _not_a_heading(tables[0].heading.number if tables else 0)
     if early := next((table for table in tables if table.starts_early), None):
         raise _not_a_heading(early.heading.number)
-    variables = list(map(_variable, tables))
+    places = list(map(_state_places, tables))
+    variables = [
+        Variable(heading.number, heading.name, list(map(heading.cell, own)))
+        for (heading, _), own in zip(tables, places, strict=True)
+    ]
     nodes = Names([variable.name for variable in variables])
     states = [Names(variable.states, variable.name) for variable in variables]
-    return Draft(variables, [_definition(*pair, nodes, states) for pair in zip(variables, tables, strict=True)])
+    return Draft(variables, [_definition(table, own, nodes, states) for table, own in zip(tables, places, strict=True)])
 
 
 def _by_header(rows: list[Row]) -> list[Row]:
@@ -153,24 +160,30 @@ def _tables(lines: Iterable[_Line]) -> list[_NodeTable]:
     return tables
 
 
-def _variable(table: _NodeTable) -> Variable:
-    """Last headings with no numbers under them are notes, if two or more states have all the probability."""
-    line, name, headings = table.heading.number, table.heading.name, table.heading.run
-    end = len(headings)
-    while end and not any(row.has_number(end - 1) for row in table.body):
-        end -= 1
-    if 1 < end < len(headings):
-        states = _before_sum(headings[:end])
-        total = sum(read_number(cell, EITHER) or 0 for cell in table.body[0].cells[: len(states)])
-        if abs(total - 1) <= rounding_allowance(len(states)):
-            if _before_sum(headings[end:]) and not any(row.cells[end] for row in table.body if end < len(row.cells)):
-                notify(Text('"{note}" is taken as a note, not a state of {name}.', note=headings[end][:60], name=name))
-            return Variable(line, name, states)
-    return Variable(line, name, _before_sum(headings))
+def _state_places(table: _NodeTable) -> list[int]:
+    """Among its headings. One with no numbers under it is a note, if two or more others have all the probability."""
+    headings = table.heading.run
+
+    def before_sum(places: list[int]) -> list[int]:
+        return places[:-1] if places and fold(headings[places[-1]]) in _SUMS else places
+
+    listed = before_sum(list(range(len(headings))))
+    filled = before_sum([place for place in listed if any(row.has_number(place) for row in table.body)])
+    if not 1 < len(filled) < len(listed):
+        return listed
+    total = sum(read_number(table.body[0].cell(place), EITHER) or 0 for place in filled)
+    if abs(total - 1) > rounding_allowance(len(filled)):
+        return listed
+    for place in listed:
+        if not any(row.cell(place) for row in table.body):
+            note, name = headings[place][:60], table.heading.name
+            notify(Text('"{note}" is taken as a note, not a state of {name}.', note=note, name=name))
+    return filled
 
 
-def _definition(variable: Variable, table: _NodeTable, nodes: Names, states: list[Names]) -> Definition:
+def _definition(table: _NodeTable, places: list[int], nodes: Names, states: list[Names]) -> Definition:
     """The first row says which nodes are the parents. The others may name them in any order."""
+    name = table.heading.name
     parents: list[int] = []
     entries: list[Entry] = []
     for line in table.body:
@@ -178,14 +191,10 @@ def _definition(variable: Variable, table: _NodeTable, nodes: Names, states: lis
             given = [] if is_missing(line.given, among_numbers=True) else read_conditions(line.given, nodes, states)
             parents = parents if entries else [parent for parent, _ in given]
             if sorted(parent for parent, _ in given) != sorted(parents):
-                raise BayesError("every row of {name} must name the same parents as its first.", name=variable.name)
-        texts = list(filter(None, line.cells[: len(variable.states)]))
+                raise BayesError("every row of {name} must name the same parents as its first.", name=name)
+        texts = list(filter(None, map(line.cell, places)))
         entries.append(Entry(line.number, texts, list(map(dict(given).__getitem__, parents))))
-    return Definition(variable.line, variable.name, [nodes.names[parent] for parent in parents], entries)
-
-
-def _before_sum(headings: list[str]) -> list[str]:
-    return headings[:-1] if fold(headings[-1]) in _SUMS else headings
+    return Definition(table.heading.number, name, [nodes.names[parent] for parent in parents], entries)
 
 
 def _is_number(text: str) -> bool:
@@ -204,5 +213,6 @@ def _check_format(number: int, version: str) -> None:
 def _not_a_heading(number: int) -> BayesError:
     return BayesError(
         "a table starts with a row that has the node's name in column 1 and its states from column 3. "
-        "Each row under it has the parents' states in column 2, such as rain=yes, and then the probabilities."
+        "Each row under it has the parents' states in column 2, such as rain=yes, and then the probabilities. "
+        "For another order of columns, head them Node, Given and States."
     ).on_line(number)

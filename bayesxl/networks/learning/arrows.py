@@ -13,8 +13,9 @@ from bayesxl.core.networks import Network
 from bayesxl.core.structure import Graph
 from bayesxl.errors import BayesError
 from bayesxl.networks.formats.assembly import check_family
-from bayesxl.tables import fold, require_column
+from bayesxl.tables import read_table, require_column
 from bayesxl.tables.columns import written
+from bayesxl.tables.table import sheets_with
 from bayesxl.text import Text
 
 _FROM, _TO = ("from", "始点"), ("to", "終点")
@@ -73,14 +74,11 @@ def _pairs(listed: Iterable[object], places: Sequence[object]) -> list[tuple[str
 def _from_file(path: Path) -> Arrows:
     """A network file need not have its tables yet."""
     from bayesxl.networks.files import TABLES, read_graph
-    from bayesxl.tables import read_rows, read_table
 
-    if path.suffix.lower() in TABLES:
-        heads = ({fold(cell) for cell in row.cells} for row in read_rows(path, expect=[*_FROM, *_TO])[:50])
-        if any(head.intersection(_FROM) and head.intersection(_TO) for head in heads):
-            table = read_table(path, expect=[*_FROM, *_TO])
-            rows = zip(table.column(*_FROM), table.column(*_TO), strict=True)
-            return Arrows(_pairs(rows, [table.place(row) for row in range(len(table))]), source=path)
+    if path.suffix.lower() in TABLES and (sheets := sheets_with(path, _FROM, _TO)):
+        table = read_table(path, expect=[*_FROM, *_TO], sheet=sheets[0])
+        rows = zip(table.column(*_FROM), table.column(*_TO), strict=True)
+        return Arrows(_pairs(rows, [table.place(row) for row in range(len(table))]), source=path)
     try:
         pairs, states = read_graph(path)
     except BayesError as error:

@@ -108,11 +108,15 @@ class LearntNetwork(BayesianNetwork):
             hidden, kept = sample.weighted(weights), sample.weighted(sample.weights - weights)
             if cases < _ENOUGH_HELD_OUT and len(hidden) and len(kept):
                 stage = Text("Checking on held-out cases, part {fold}.", fold=fold)
-                learnt = learner.learn(kept, lambda text, stage=stage: learner.progress(stage + text)).network  # type: ignore[misc]
+                learnt = learner.learn(kept, _during(stage, learner.progress)).network
                 baseline = fitting.estimated(bare, [kept.counts(family) for family in bare.families], learner.smoothing)
                 losses -= [fitting.log_likelihood(network, hidden) for network in (learnt, baseline)]
                 cases += float(weights.sum())
         return HeldOutFit(float(losses[0] / cases), float(losses[1] / cases), cases) if cases else None
+
+
+def _during(stage: Text, progress: Progress) -> Progress:
+    return lambda step: progress(stage + step)
 
 
 def learn_network(

@@ -1,15 +1,9 @@
 """What a learnt network rests on, in words."""
 
 from bayesxl.networks.learning.model import LearntNetwork
-from bayesxl.networks.workbook.learnt import Learnt
 from bayesxl.text import Text
 
 FEW_CASES = 10  # behind a row of a table
-
-
-def for_workbook(network: LearntNetwork) -> Learnt:
-    learner = network.learner
-    return Learnt(findings(network), network.columns, network.cases, FEW_CASES, learner.smoothing, learner.searches)
 
 
 def tables(network: LearntNetwork) -> list[Text]:

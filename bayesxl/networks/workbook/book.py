@@ -52,22 +52,24 @@ def network_book(
     words |= {f"table_{position}": escape(node.name) for position, node in enumerate(network.nodes)}  # for messages
     explained, search = explanation_sheets(network, steps, words, lang)
     working = [Prose("working_text"), *_screening(network, steps), *factor_tables(network, steps, target, words)]
-    remarks: list[Block] = [Verdict("advice", ADVICE, style="text")] * (target is not None)
-    remarks += [Prose("not_causes", "warning")] * bool(learnt and learnt.searched)
+    remarks: list[Block] = [] if target is None else [Verdict("advice", ADVICE, style="text")]
+    if learnt and learnt.searched:
+        remarks.append(Prose("not_causes", "warning"))
     sheets = [_front(network, evidence, remarks, lang), _posteriors(network, steps, lang), explained]
-    terms = {}
+    terms, widths = {}, [72.0, 20, 20, 20]
     if target is not None:
         ranked, information = ranking(network, steps, target, lang)
         sheets.append(ranked)
         working += information
         terms["target"] = network.nodes[target].name
+        widths += [20] * (network.sizes[target] - 1)
     sheets += [learnt.sheet(lang)] if learnt else []
-    sheets += [_tables(network, learnt, lang), Sheet("working", working, widths=(72, 18, 18, 18)), search]
+    sheets += [_tables(network, learnt, lang), Sheet("working", working, widths=widths), search]
     return Book(title, lang, words, sheets, terms=terms)
 
 
 def _front(network: Network, evidence: Mapping[int, int], remarks: list[Block], lang: Lang) -> Sheet:
-    nodes, starts = network.nodes, [0, *accumulate(network.sizes)]
+    nodes, starts = network.nodes, network.starts
     names, labels = [node.name for node in nodes], [node.label for node in nodes]
     asked = [
         Fixed("nodes", names, look="text", format="@", named=False),
@@ -77,14 +79,17 @@ def _front(network: Network, evidence: Mapping[int, int], remarks: list[Block], 
             optional=True,
             choices=lambda i, _: f"[states({starts[i]}:{starts[i + 1]})]",
         ),
-        *[Fixed("labels", labels, look="text", named=False)] * any(labels),
     ]
     states = [state for node in nodes for state in node.states]
     widths = [column_width(names, 14, lang, 36), column_width(states, 14, lang, 30) + 2]
-    widths += [*[column_width(labels, 14, lang, 40)] * any(labels), 3]
+    if any(labels):
+        asked.append(Fixed("labels", labels, look="text", named=False))
+        widths.append(column_width(labels, 14, lang, 40))
+    widths.append(3)  # a gutter
     graph, graph_widths = live_picture(network, lang)
     at, widths = len(widths), [*widths, *graph_widths]
-    widths += [_TEXT_WIDTH - sum(widths)] * (sum(widths) < _TEXT_WIDTH)
+    if sum(widths) < _TEXT_WIDTH:
+        widths.append(_TEXT_WIDTH - sum(widths))
     status = "IF([observed_count] = 0, {no_evidence}, IF([unchecked] < 0.000001, {rare}, {some}))"
     sentences: list[Block] = [Prose("network_text"), Verdict("answer", status, lines=2), *remarks]
     in_view = sum(edge < _TEXT_WIDTH for edge in accumulate(widths, initial=0.0))  # a wide graph runs off the screen

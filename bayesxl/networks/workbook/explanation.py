@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from itertools import accumulate
 from string import Template
 
 import numpy as np
@@ -32,11 +31,11 @@ def explanation_sheets(network: Network, working: Plan, words: Mapping[str, str]
         *(_retraced(network, steps, number, shown, words) for number in own[::-1] if steps.factors[number].summed),
         Table("picks", [node.name for node in network.nodes], [_picked(network, steps)], label=Say("nodes")),
     ]
-    return _result(network, lang), Sheet("search", search, widths=(72, 18, 18))
+    return _result(network, lang), Sheet("search", search, widths=(72, 20, 20))
 
 
 def _result(network: Network, lang: Lang) -> Sheet:
-    names, starts = [node.name for node in network.nodes], [0, *accumulate(network.sizes)]
+    names, starts = [node.name for node in network.nodes], network.starts
 
     def picked(block: str, i: int) -> str:
         return f"INDEX([{block}], {starts[i] + 1} + [@picked])" if starts[-1] > 1 else f"[{block}]"

@@ -50,7 +50,7 @@ def _states_width(network: Network, positions: list[int], lang: Lang) -> float:
 
 
 def _card(network: Network, position: int, row: int, column: int) -> Card:
-    node, first, name = network.nodes[position], sum(network.sizes[:position]), f"card_{position}"
+    node, first, name = network.nodes[position], network.starts[position], f"card_{position}"
     seen = f'IFERROR(TRIM([observed({position})]) <> "", TRUE)'
     title = f'IF({seen}, "● ", "") & [{"labels" if node.label else "nodes"}({position})]'
     states = [

@@ -1,8 +1,6 @@
 """A network's graph in columns, with every arrow running left to right and clear of the boxes (Sugiyama's method)."""
 
 import math
-from collections import defaultdict
-from graphlib import TopologicalSorter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,23 +52,15 @@ def in_columns(network: Network) -> tuple[list[int], list[tuple[int, int]]]:
 
 def _columns(network: Network) -> list[int]:
     """Nodes go as far left as they can, then right up to their children, then back where that shortens more arrows."""
-    parents = {position: node.parents for position, node in enumerate(network.nodes)}
-    order = list(TopologicalSorter(parents).static_order())
-    columns, children = [0] * len(order), defaultdict(list)
-
-    def leftmost(node: int) -> int:
-        return 1 + max((columns[parent] for parent in parents[node]), default=-1)
-
-    for node in order:
-        columns[node] = leftmost(node)
-        for parent in parents[node]:
-            children[parent].append(node)
+    parents, columns = [node.parents for node in network.nodes], list(network.depths)
+    children = [tables - {node} for node, tables in enumerate(network.tables_with)]
+    order = sorted(range(len(columns)), key=network.depths.__getitem__)
     last = max(columns)
     for node in reversed(order):
         columns[node] = min((columns[child] - 1 for child in children[node]), default=last)
     for node in order:
         if len(parents[node]) > len(children[node]):
-            columns[node] = leftmost(node)
+            columns[node] = 1 + max(columns[parent] for parent in parents[node])
     return columns
 
 

@@ -1,7 +1,5 @@
 """What to observe next, in cells: the mutual information between the target and each other node."""
 
-from itertools import accumulate
-
 from bayesxl.core.elimination import Plan
 from bayesxl.core.networks import Network
 from bayesxl.sheets.blocks import Block, Calc, Fixed, Name, Prose, Say, Sheet, Table, Verdict
@@ -13,7 +11,7 @@ ADVICE = "IF(SUM([ranked_bits]) > 0, {next_best}, {next_none})"
 
 def ranking(network: Network, steps: Plan, target: int, lang: Lang) -> tuple[Sheet, list[Block]]:
     """The sheet that ranks the nodes, and its part of the working."""
-    names, starts = [node.name for node in network.nodes], [0, *accumulate(network.sizes)]
+    names, starts = [node.name for node in network.nodes], network.starts
     rows = [(node, state) for node, size in enumerate(network.sizes) for state in range(size)]
 
     def term(i: int, j: int) -> str:

@@ -139,9 +139,8 @@ def _formulas(network: Network, steps: Plan, factor: Factor, target: int | None,
         return [["1"] * factor.entries, [_finding(network, node, state) for state in entries], *supposed]
     if factor.kind == "table":
         cells = (divmod(entry, network.sizes[node]) for entry in entries)
-        return [
-            [f"IF([tables_ok],[table_{node}({row},{state})]/[sum_{node}({row})],0)" for row, state in cells]
-        ] * columns
+        shares = [f"IF([tables_ok],[table_{node}({row},{state})]/[sum_{node}({row})],0)" for row, state in cells]
+        return [shares] * columns
     sums = products_in(network, steps, factor, lambda source, row: f"[factor_{source}({row},j)]")
     return [list(map("+".join, sums))] * columns
 
@@ -150,5 +149,5 @@ def _finding(network: Network, node: int, state: int) -> str:
     """EXACT, because = and MATCH treat case, numbers and wildcards differently from one program to the next."""
     states = network.nodes[node].states
     tidy = "UPPER(TRIM({}))" if len({" ".join(name.upper().split()) for name in states}) == len(states) else "{}"
-    name = f"[states({sum(network.sizes[:node]) + state})]"
+    name = f"[states({network.starts[node] + state})]"
     return f'IF(OR([typed({node})]="",EXACT({tidy.format(f"[typed({node})]")},{tidy.format(name)})),1,0)'
