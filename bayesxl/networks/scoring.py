@@ -15,8 +15,8 @@ from bayesxl.tables.body import texts
 from bayesxl.text import Lang, Text
 
 _IMPOSSIBLE = Text("Impossible: the network gives these observations together a probability of 0.")
-_NOT_A_CASE = Text("This row has dashes where its observations should be, so it may be units or a heading.")
-_PRIOR = Text("Nothing is observed in this row, so these are the prior probabilities.")
+_NO_VALUE = Text("No value in this row is known.")
+_NO_CASE = _NO_VALUE + Text("It is not scored, as it may be units or headings.")
 
 
 def score(
@@ -36,10 +36,10 @@ def score(
     empty = np.flatnonzero(~observed).tolist()
     for row in empty:
         if not all(is_missing(column[row]) for column in cells.values()):
-            notes[row] = _NOT_A_CASE[lang]
+            notes[row] = _NO_CASE[lang]
     shares = inference.posteriors(network, codes, target, len(cases))
     shares[np.array(list(map(bool, notes)), dtype=bool)] = np.nan
-    for rows, note in [(empty, _PRIOR[lang]), (np.flatnonzero(np.isnan(shares[:, 0])).tolist(), _IMPOSSIBLE[lang])]:
+    for rows, note in [(empty, _NO_VALUE[lang]), (np.flatnonzero(np.isnan(shares[:, 0])).tolist(), _IMPOSSIBLE[lang])]:
         for row in rows:
             notes[row] = notes[row] or note
     return shares, notes

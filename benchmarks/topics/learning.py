@@ -101,6 +101,5 @@ def jobs(setting: Setting) -> Iterator[Job]:
     whole = ("learn", setting.folder / "random-all.csv", "--out", setting.folder / "learnt.xlsx", "--force")
     cases = drawn_cases(networks["random"], 10_000 * setting.scale, np.random.default_rng(setting.seed), missing=0.05)
     cases.to_csv(whole[1], index=False)
-    yield Job(
-        "arrows, EM, held-out fit and workbook", "command", f"random, {len(cases):,} cases, 5% missing", Command(whole)
-    )
+    size = f"random, {len(cases):,} cases, 5% missing"
+    yield Job("arrows, EM, held-out fit and workbook", "command", size, Command(whole), target="under 1 GB")

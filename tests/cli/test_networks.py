@@ -78,7 +78,7 @@ def test_scores_cases_and_notes_the_bad_ones(bayesxl, folder):
     assert 'no state "yse"' in mistyped[8]
     assert float(blank[5]) == pytest.approx(0.055)
     assert "not used as evidence: id, lung" in out
-    assert "prior" in blank[8]
+    assert "No value" in blank[8]
     assert "with a note: 3" in out
 
 

@@ -1,4 +1,5 @@
 import math
+from functools import cache
 
 import numpy as np
 import pytest
@@ -99,6 +100,7 @@ def test_a_long_chain_is_not_too_deep():
     assert inference.marginals(network, {}, range(3000))[2999] == pytest.approx([2 / 3, 1 / 3])
 
 
+@cache
 def grid(side):
     def parents(k):
         return [k - 1] * (k % side > 0) + [k - side] * (k >= side)
