@@ -65,6 +65,7 @@ def _numbers(chance: np.random.Generator, classes: np.ndarray, width: int) -> pd
 def jobs(setting: Setting) -> Iterator[Job]:
     chance = np.random.default_rng(setting.seed)
     yield from _table_jobs(chance, setting)
+    yield from _mixed_jobs(chance, setting)
     yield from _text_jobs(chance, setting)
     yield from _command_jobs(chance, setting)
 
@@ -81,11 +82,23 @@ def _table_jobs(chance: np.random.Generator, setting: Setting) -> Iterator[Job]:
         peers = [_peer(steps, cases, truth) if quick else {} for steps in ([coder, regression], naive)]
         yield Job(f"fit and score {kind}", "Python", size, run, peers[0], "3x")
         yield Job(f"fit and score {kind}, textbook", "Python", size, partial(run, textbook=True), peers[1], target)
-    for rows in (1_000, 10_000) if setting.scale == 1 else ():
-        cases = _labels(chance, classes[:rows], 10).join(_numbers(chance, classes[:rows], 10))
-        peer = {"the same, by column": partial(_theirs, [logistic_regression(cases)], cases, truth[:rows])}
-        run = partial(_ours, cases.assign(y=truth[:rows]))
-        yield Job("fit and score both kinds", "Python", f"{rows:,} × 20", run, peer, "3x")
+
+
+def _mixed_jobs(chance: np.random.Generator, setting: Setting) -> Iterator[Job]:
+    tables = {}
+    for rows in (1_000, 10_000) if setting.scale == 1 else (10_000 * setting.scale,):
+        classes = chance.integers(0, 3, rows)
+        cases = _labels(chance, classes, 10).join(_numbers(chance, classes, 10))
+        tables[f"{rows:,} × 20"] = cases.assign(y=_CLASSES[classes])
+    if setting.data and setting.scale == 1:
+        for name, target in {"telco_churn": "Churn", "sms_spam": "type"}.items():
+            table = pd.read_csv(setting.data / f"tables/{name}.csv", na_values=" ")
+            tables[name] = table.drop(columns="customerID", errors="ignore").rename(columns={target: "y"})
+    for size, past in tables.items():
+        cases = past.drop(columns="y")
+        peer = {"the same, by column": partial(_theirs, [logistic_regression(cases)], cases, past.y)}
+        run = partial(_ours, past, text=["text"] * ("text" in past))
+        yield Job("fit and score a table", "Python", size, run, peer, "3x")
 
 
 def _text_jobs(chance: np.random.Generator, setting: Setting) -> Iterator[Job]:
