@@ -5,7 +5,7 @@ from bayesxl.classifier.model import NaiveBayes
 from bayesxl.classifier.validation import Validation
 from bayesxl.text import Text, listing
 
-_LISTED = 6
+_LISTED = 8
 
 
 def describe(model: NaiveBayes) -> list[tuple[str, Text]]:

@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import confusion_matrix
 
 from bayesxl import NaiveBayes
-from bayesxl.classifier.workbook import check_size, classifier_book
+from bayesxl.classifier.workbook import check_size, classifier_book, limits
 from bayesxl.errors import TooLarge
 from bayesxl.files.package import unpack
 from bayesxl.sheets.engine import Engine
@@ -21,6 +21,15 @@ from tests.engines import IronCalc, PyOpenVBA, Saved, error_cells, numbers_in, o
 AWKWARD = ["<5", "a*", "abc", "TRUE", "=x", "1", "5-12", "a~?", 'say "{hi}"', "髙"]
 TEXTS = ["Win £5 NOW!!", "lunch?\nat noon", "a*b [win]", "=1+1 ÉTÉ", "winner 😀", SEPARATORS + "now_x", "007"]
 JAPANESE = ["今すぐ当選！", "昼ご飯は？", "ＡＢ 当選 iPhone", "会議は\n昼から　*?", "𠮷野家"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def few_spare_rows():
+    """The engines take as long over an empty row as over a case."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(limits, "FEWEST_ROWS", 17)
+        patch.setattr(limits, "SPARE_ROWS", 1)
+        yield
 
 
 def awkward_table(rows=120):
@@ -183,6 +192,7 @@ def test_pasted_thousands_and_percentages_are_read_as_each_column_writes_them(li
         "12,5%": [0.125, 0.125],
         "<５％": [0.05 - 1e-9, 0.05 - 1e-9],
         "1,2,3": ["", ""],
+        "5<10": ["", ""],
     }
     book = classifier_book(NaiveBayes.fit(path, "y"), None, "en")
     data, areas, changes = render(book), layout_of(book).areas, [{"entries": [[text, text] for text in readings]}]
@@ -250,6 +260,11 @@ def test_awkward_labels_and_texts_match_the_calibrated_model(libreoffice):
     frame = awkward_table()
     model, cases = NaiveBayes.fit(frame, "y", text=["en", "ja"]), with_gaps(frame, "y")
     in_both_engines(libreoffice, [(render(classifier_book(model, cases, "en")), model, cases)])
+
+
+def test_why_opens_at_the_first_case_that_has_an_answer(calibrated):
+    book = Saved(render(classifier_book(calibrated[0], pd.DataFrame({"level": ["ng/L", "--", 12]}), "en")))
+    assert "Case 3 is most likely" in book["why_verdict"][0][0]
 
 
 def test_it_opens_with_a_typical_case_whose_pushes_add_up(calibrated):

@@ -1,5 +1,6 @@
 """The workbook's sheets, put together."""
 
+import numpy as np
 import pandas as pd
 
 from bayesxl.classifier import NaiveBayes
@@ -30,18 +31,24 @@ def classifier_book(model: NaiveBayes, cases: pd.DataFrame | None, lang: Lang) -
     width, words = width_for(classes, lang), load_words(__package__, "words", lang)
     terms = {key: text for key, text in words.items() if key.endswith("_title")}
     terms |= {"target": model.target, "first_class": classes[0], "second_class": classes[1]}
+    accuracy, *appendices = accuracy_sheets(model, width)
     sheets = [
         cases_sheet(model, parts, shown, cases is None, lang),
-        why_sheet(model, parts),
+        why_sheet(model, parts, _first_answered(model, shown)),
         learnt_sheet(model, width),
+        accuracy,
         _columns_sheet(model, lang),
         working_sheet(classes, parts, rows, width),
         findings_sheet(model, parts),
         spellings_sheet(model),
+        *appendices,
     ]
-    accuracy, *appendices = accuracy_sheets(model, width)
-    sheets = [*sheets[:3], accuracy, *sheets[3:], *appendices]
     return b.Book(words["title"].replace("{target}", model.target), lang, words, sheets, terms=terms)
+
+
+def _first_answered(model: NaiveBayes, cases: pd.DataFrame) -> int:
+    answered = np.flatnonzero(np.isfinite(model.score_with_notes(cases)[0][:, 0]))
+    return int(answered[0]) + 1 if len(answered) else 1
 
 
 def _columns_sheet(model: NaiveBayes, lang: Lang) -> b.Sheet:

@@ -1,5 +1,6 @@
 """The sheet where cases are typed, and the working that takes each to its probabilities."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,6 +22,7 @@ from bayesxl.text import Lang
 _SCREEN_WIDTH = 150  # in characters; a paragraph as wide as the whole table could not be read
 _PARAGRAPH_WIDTH = 70
 _TYPICAL_TERMS = 5
+_HIRAGANA = re.compile("[ぁ-ん]")  # a pair of characters with one of these is seldom a word
 
 
 def width_for(texts: Sequence[str], lang: Lang) -> float:
@@ -46,8 +48,9 @@ def _typical(evidence: Evidence, model: NaiveBayes) -> str | float:
     terms, commonest = evidence.terms, model.sizes.argmax()
     rates = smoothed_rates(evidence.counts, 1)
     telling = rates[commonest] - rates.mean(axis=0)
-    ranked = (terms[place] for place in np.argsort(-telling, kind="stable"))
-    return " ".join([term for term in ranked if len(term.strip()) > 1][:_TYPICAL_TERMS]) or "?"
+    ranked = [terms[place] for place in np.argsort(-telling, kind="stable")]
+    words = [term for term in ranked if len(term) > 1 and term.isalnum() and not _HIRAGANA.search(term)]
+    return " ".join((words or ranked)[:_TYPICAL_TERMS]) or "?"
 
 
 def _roughly(number: float, sd: float) -> float:

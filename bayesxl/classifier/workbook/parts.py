@@ -24,7 +24,7 @@ NEW, TEXT, FAR = -1, -2, -3  # what a look-up gives for a cell that needs a note
 _SPACES = {"CHAR(10)": '" "', "CHAR(9)": '" "', '"\xa0"': '" "', '"\u3000"': '" "'}
 _TO_PLAIN = {
     **dict(zip("０１２３４５６７８９．，－−△▲", "0123456789.,----", strict=True)),
-    **dict.fromkeys("<>=＜＞≤≥≦≧$¥￥€£%％", ""),
+    **dict.fromkeys("<>=＜＞≤≥≦≧$¥￥€£%％", " "),
 }
 _PLAIN_BOUND = re.compile(r"[<>]=?\d+(?:\.\d+)?", re.ASCII)
 
@@ -126,7 +126,7 @@ def _without_signs(cell: str, unit: str) -> str:
     """The digits of a number that was pasted as text. NUMBERVALUE would pass over a space, and an x stops it."""
     plain = _substituted(cell, {quote(unit): '""'} if unit else {})
     plain = _tidy(_substituted(plain, {quote(old): quote(new) for old, new in _TO_PLAIN.items()}))
-    return f'IF(ISTEXT({cell}),SUBSTITUTE({plain}," ","x"),"")'
+    return f'IF(ISTEXT({cell}),SUBSTITUTE(SUBSTITUTE({plain},"- ","-")," ","x"),"")'
 
 
 def _as_number(cell: str, plain: str, notation: Notation) -> str:

@@ -13,7 +13,7 @@ SHOWN_FINDINGS = 12
 _LONGEST_BAR = 10  # a finding that rules a class out would leave the other bars too short to see
 
 
-def why_sheet(model: NaiveBayes, parts: Sequence[Part]) -> b.Sheet:
+def why_sheet(model: NaiveBayes, parts: Sequence[Part], case: int) -> b.Sheet:
     shown = min(SHOWN_FINDINGS, 1 + sum(len(part.findings) for part in parts))
     rules = [
         b.Rule("OR([case_number]<1,[case_number]>ROWS([numbers]))", b.Say("no_such_case")),
@@ -34,7 +34,7 @@ def why_sheet(model: NaiveBayes, parts: Sequence[Part]) -> b.Sheet:
     ]
     blocks: list[b.Block] = [
         b.Prose("why_text"),
-        b.Input("case_number", 1, COUNT),
+        b.Input("case_number", case, COUNT),
         b.Check("case_ok", ["case_number"], rules),
         b.Verdict("why_verdict", style="answer" if model.validation.beats_baseline else "warning"),
         b.Chart("why_chart", "bar", [b.Series("top_pushes", "top_findings")], rows=6 + shown),
