@@ -16,7 +16,7 @@ from pyopenvba.apps.excel import ExcelApplication
 from pyopenvba.formula import ExcelError
 from pyopenvba.interpreter import EMPTY
 
-from bayesxl.files.package import MAIN, pack, parse, serialise, unpack
+from bayesxl.files.package import MAIN, pack, parse, serialise, sheet_part, unpack
 from bayesxl.sheets.areas import Area, area_at
 from bayesxl.sheets.engine import ERRORS, Engine
 from bayesxl.sheets.layout import as_rows
@@ -26,24 +26,30 @@ ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registr
 <prop oor:name="OOXMLRecalcMode" oor:op="fuse"><value>0</value></prop></item></oor:items>"""
 
 
-class Saved:
-    """The values that a file holds. Engine cannot show them: IronCalc recalculates as it loads."""
+class Names:
+    """A file's sheets and defined names."""
 
-    def __init__(self, data):
-        parts = unpack(data)
+    def __init__(self, parts):
         workbook = parse(parts["xl/workbook.xml"])
         self.sheets = {sheet.get("name"): index for index, sheet in enumerate(workbook.iter(f"{MAIN}sheet"))}
         self.names = {name.get("name"): name.text for name in workbook.iter(f"{MAIN}definedName")}
+
+    area = Engine.area
+
+
+class Saved(Names):
+    """The values that a file holds. Engine cannot show them: IronCalc recalculates as it loads."""
+
+    def __init__(self, data):
+        super().__init__(parts := unpack(data))
         shared = [_text(entry) for entry in parse(parts.get("xl/sharedStrings.xml", "<none/>"))]
         self.values, self.errors = {}, []
         for sheet, index in self.sheets.items():
-            for cell in parse(parts[f"xl/worksheets/sheet{index + 1}.xml"]).xpath("//*[@r][*[not(@r)]]"):
+            for cell in parse(parts[sheet_part(index)]).xpath("//*[@r][*[not(@r)]]"):
                 kind, text = cell.get("t", "n"), cell.findtext(f"{MAIN}v") or ""
                 read = {"n": float, "b": lambda x: x == "1", "s": lambda x: shared[int(x)]}.get(kind, str)
                 self.values[sheet, cell.get("r")] = _text(cell) if kind == "inlineStr" else text and read(text)
                 self.errors += [(sheet, cell.get("r"), text)] * (kind == "e")
-
-    area = Engine.area
 
     def __getitem__(self, where):
         area = self.area(where)
@@ -142,15 +148,16 @@ def without_results(data):
 
 def overwritten(data, change):
     """The workbook with other values in these named cells. Every stored result stays as it was, now stale."""
-    parts, book = unpack(data), Saved(data)
-    for name, value in change.items():
-        area = book.area(name)
-        part = f"xl/worksheets/sheet{book.sheets[area.sheet] + 1}.xml"
-        root = parse(parts[part])
+    book = Names(parts := unpack(data))
+    areas = {name: book.area(name) for name in change}
+    for sheet in {area.sheet for area in areas.values()}:
+        root = parse(parts[part := sheet_part(book.sheets[sheet])])
         cells = {cell.get("r"): cell for cell in root.iter(f"{MAIN}c")}
-        values = {(i, j): x for i, row in enumerate(as_rows(value, area)) for j, x in enumerate(row)}
-        for i, j in np.ndindex(area.rows, area.columns):
-            set_cell(cells[area.cell(i, j).address()], values.get((i, j)))
+        for name, area in areas.items():
+            if area.sheet == sheet:
+                values = {(i, j): x for i, row in enumerate(as_rows(change[name], area)) for j, x in enumerate(row)}
+                for i, j in np.ndindex(area.rows, area.columns):
+                    set_cell(cells[area.cell(i, j).address()], values.get((i, j)))
         parts[part] = serialise(root)
     return pack(parts)
 

@@ -32,7 +32,7 @@ def parsed_ahead(stretches: Iterable[bytes], separator: str) -> Iterator[Parsed]
 
 def _columns(data: bytes, separator: str) -> "list[pa.Array] | None":
     """None unless the csv module would read the same: every row is as long as the first, and is quoted by the book."""
-    if len(data) < (WORTH_CALLING if "pyarrow" in sys.modules else WORTH_IMPORTING):
+    if len(data) < (WORTH_CALLING if "pyarrow.csv" in sys.modules else WORTH_IMPORTING):
         return None
     if separator == " " or not separator.isascii():
         return None
