@@ -100,7 +100,7 @@ def _tree_points() -> list[Block]:
         strokes += [(left, below + _HALF_CAPTION), (x, y - _HALF_CAPTION), (right, below + _HALF_CAPTION), (None, None)]
     branches = Fixed("branch_points", strokes[:-1], headers=["x", "y"])
     return [
-        Table("node_names", names, nodes),
+        Table("node_names", names, nodes, shown=POINTS_SHOWN),
         Table("node_rows", names, [Fixed("node_points", NODES, headers=["x", "y"], label="")], shown=POINTS_SHOWN),
         Table("branch_rows", len(strokes) - 1, [branches], shown=POINTS_SHOWN),
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 from bayesxl.course.record import Case
 from bayesxl.sheets.blocks import Calc, Say, Verdict
@@ -16,6 +17,19 @@ def agreement(name: str, difference: str) -> Verdict:
     return Verdict(name, f"IF({close}, {{agree}}, {{disagree}})", style="status", alert=f"NOT({close})")
 
 
+def summed(column: Calc, total: str, *, named: bool = True) -> Calc:
+    """The column with its sum beneath it, in the same format."""
+    return replace(column, total=Calc(total, f"SUM([{column.name}])", format=column.format, named=named))
+
+
+def after_positive(prior: str, hit: str = "[sensitivity]", alarm: str = "[false_positive_rate]") -> str:
+    return f"{prior} * {hit} / ({prior} * {hit} + (1 - {prior}) * {alarm})"
+
+
+def chance(score: str) -> str:
+    return f"1 / (1 + EXP(MIN(700, -{score})))"  # EXP overflows past 709
+
+
 def area_in_words(name: str) -> Calc:
     """`name`_text: an AREA for sentences to cite. words[`name`_wording] is the usual case."""
     wording = f'IF([{name}] < 0.0001, "<0.01%", IF([{name}] > 0.9999, ">99.99%", {{{name}_wording}}))'
@@ -25,6 +39,16 @@ def area_in_words(name: str) -> Calc:
 def factor(rate: str, seen: str = "[@observed]") -> str:
     """What a clue counts as: p if present, 1 − p if absent, and 1 if nobody looked."""
     return f'IF({seen} = "", 1, IF({seen} = 1, {rate}, 1 - {rate}))'
+
+
+def all_patterns(clues: int) -> list[tuple[int, ...]]:
+    return list(product((1, 0), repeat=clues))
+
+
+def pattern_joint(patterns: str, clues: int) -> str:
+    """Prior times likelihood, for the pattern of clues in row i and the hypothesis of column j."""
+    factors = (f"IF([{patterns}(i, {k})] = 1, [likelihoods(j, {k})], 1 - [likelihoods(j, {k})])" for k in range(clues))
+    return " * ".join(["[priors(j)]", *factors])
 
 
 def grey_without(entry: str, columns: Sequence[Calc]) -> list[Calc]:

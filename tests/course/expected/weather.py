@@ -1,6 +1,6 @@
 import numpy as np
 
-from bayesxl.course.lessons.weather.lesson import arrow, centres
+from bayesxl.course.lessons.weather.diagram import arrow, centres
 from tests.course.expected.tools import Near, shares
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bayesxl.core.hypotheses import naive
-from bayesxl.course.lessons.diseases.lesson import all_patterns
+from bayesxl.course.pieces.steps import all_patterns
 from tests.course.twins import assert_shows, built, loaded, mistaken, stored, verify
 
 

@@ -8,7 +8,12 @@ from numpy.random import Generator
 from bayesxl.core import rates, rule
 from bayesxl.course.lessons.defect_rate.solver import below, searches
 from bayesxl.course.pieces.limits import require_storable
-from bayesxl.course.pieces.steps import POINTS_SHOWN, area_in_words, grey_without, rows_shown
+from bayesxl.course.pieces.steps import (
+    POINTS_SHOWN,
+    area_in_words,
+    grey_without,
+    rows_shown,
+)
 from bayesxl.course.record import Call, Case, Field, Lesson, Numbers, Size
 from bayesxl.errors import OutOfRange
 from bayesxl.kinds import COUNT, NON_NEGATIVE, OPEN_PROBABILITY, POSITIVE, PROBABILITY
@@ -30,7 +35,7 @@ from bayesxl.sheets.blocks import (
     Table,
     Verdict,
 )
-from bayesxl.sheets.formats import AREA, EXPECTED, RATE, SHARE, WHOLE
+from bayesxl.sheets.formats import AREA, EXPECTED, RATE, SHARE, SMALL, WHOLE
 
 SAMPLE = ("defects", "inspected", "prior_alpha", "prior_beta")
 LOTS = ("later_defects", "later_inspected")
@@ -38,7 +43,6 @@ INSPECTION = ("sensitivity", "false_reject_rate", "volume")
 SERVICE = ("failures", "hours", "prior_failures", "prior_hours")
 SUMMARY = [Say(name) for name in ("mean", "sd", "lower", "upper")]
 RATE_AXIS = Axis("0.0######%", 0)
-HOURLY = "[<0.00001]0.00E+00;0.0#####"
 CURVE_POINTS, PLAN_POINTS = 80, 21
 
 
@@ -192,7 +196,7 @@ def service(case: Case) -> list[Block]:
         "GAMMA.INV(1 - [tail], [gamma_shape], 1) / [gamma_rate]",
     ]
     no_time = Rule("AND([hours] = 0, OR([failures] > 0, [prior_hours] = 0))", Say("no_hours"))
-    hourly = Calc("failure_rate", lambda _, j: summary[j], label="", headers=SUMMARY, format=HOURLY, look="result")
+    hourly = Calc("failure_rate", lambda _, j: summary[j], label="", headers=SUMMARY, format=SMALL, look="result")
     return [
         Step("step_service"),
         *map(case.input, SERVICE),
@@ -269,16 +273,6 @@ def working(case: Case) -> list[Block]:
     ]
 
 
-def solve(numbers: Numbers) -> Numbers:
-    defects, inspected, alpha, beta = sample = [numbers[name] for name in SAMPLE]
-    return {
-        "posterior_alpha": alpha + defects,
-        "posterior_beta": beta + inspected - defects,
-        "posterior_mean": rates.posterior(*sample)[0],
-        "probability_below_limit": rates.probability_below(numbers["limit"], *sample),
-    }
-
-
 def answers(numbers: Numbers) -> Numbers:
     defects, inspected, *prior = sample = [numbers[name] for name in SAMPLE]
     limit, confidence = numbers["limit"], numbers["confidence"]
@@ -291,7 +285,10 @@ def answers(numbers: Numbers) -> Numbers:
     outcomes = np.array([rule.frequencies(rate, sensitivity, alarm, numbers["volume"]) for rate in incoming])
     lots = rates.in_turn(*(np.append(first, numbers[name]) for first, name in zip(sample, LOTS, strict=False)))
     return {
-        **solve(numbers),
+        "posterior_alpha": prior[0] + defects,
+        "posterior_beta": prior[1] + inspected - defects,
+        "posterior_mean": summary[0],
+        "probability_below_limit": rates.probability_below(limit, *sample),
         "summary": summary,
         "trials_needed": rates.trials_needed(limit, confidence, *sample),
         "trials_from_prior": rates.trials_needed(limit, confidence, 0, 0, *prior),

@@ -5,7 +5,7 @@ from numpy.random import Generator
 
 from bayesxl.core import rule
 from bayesxl.course.pieces.pictures import pictures_of_a_test
-from bayesxl.course.pieces.steps import agreement
+from bayesxl.course.pieces.steps import after_positive, agreement
 from bayesxl.course.pieces.two_by_two import counts_table
 from bayesxl.course.record import Call, Case, Field, Lesson, Numbers, Size
 from bayesxl.kinds import COUNT, OPEN_PROBABILITY, PROBABILITY
@@ -34,13 +34,9 @@ BY_ROW = ("true_positives", "false_negatives", "false_positives", "true_negative
 SMALL_SHARE = "[<0.001]0.00%;[<0.01]0.0%;0%"
 
 
-def bayes(prior: str, hit: str = "[sensitivity]", alarm: str = "[false_positive_rate]") -> str:
-    return f"{prior} * {hit} / ({prior} * {hit} + (1 - {prior}) * {alarm})"
-
-
 def after_retest(independence: str) -> str:
     again = (f"(1 - {independence} + {independence} * {rate})" for rate in ("[sensitivity]", "[false_positive_rate]"))
-    return bayes("[posterior_positive]", *again)
+    return after_positive("[posterior_positive]", *again)
 
 
 def ratios(names: list[str], parts: list[str], wholes: list[str]) -> list[Block]:
@@ -87,7 +83,7 @@ def sheets(case: Case) -> list[Sheet]:
     curve = [Fixed("curve_priors", np.minimum(np.logspace(-4, 0, 29), 0.999).round(6), format=SHARE)]
     slide = [Fixed("slide_shares", np.linspace(0, 1, 21).round(2), label=Say("independence"), format="0%")]
     working = Beside(
-        [Table("curve", 29, [*curve, Calc("curve_posteriors", bayes("[@curve_priors]"), format=SHARE)])],
+        [Table("curve", 29, [*curve, Calc("curve_posteriors", after_positive("[@curve_priors]"), format=SHARE)])],
         [Table("slide", 21, [*slide, Calc("slide_posteriors", after_retest("[@slide_shares]"), format=SHARE)])],
         at=3,
     )
@@ -170,22 +166,18 @@ def further_results(case: Case) -> list[Block]:
     ]
 
 
-def solve(numbers: Numbers) -> Numbers:
-    prior, hit, alarm = map(float, rule.Counts.checked(**{name: numbers[name] for name in BY_ROW}).rates())
-    positive, negative, twice = (rule.posterior(prior, hit, alarm, *results) for results in ((1, 0), (0, 1), (2, 0)))
-    return dict(zip(ASKED, (hit, alarm, positive, prior, negative, twice), strict=True))
-
-
 def answers(numbers: Numbers) -> Numbers:
-    solved = solve(numbers)
-    prior, test = solved["prior"], (solved["sensitivity"], solved["false_positive_rate"])
+    prior, sensitivity, alarm = map(float, rule.Counts.checked(**{name: numbers[name] for name in BY_ROW}).rates())
     return {
-        **solved,
-        "marginal": rule.marginal(prior, *test),
-        "posterior_by_rule": solved["posterior_positive"],
-        "twice_jointly": solved["posterior_twice"],
-        "other_posteriors": rule.posterior(numbers["other_priors"], *test),
-        "posterior_repeated": rule.posterior_with_copying(prior, *test, numbers["independence"]),
+        "prior": prior,
+        "sensitivity": sensitivity,
+        "false_positive_rate": alarm,
+        "marginal": rule.marginal(prior, sensitivity, alarm),
+        **dict.fromkeys(["posterior_positive", "posterior_by_rule"], rule.posterior(prior, sensitivity, alarm)),
+        **dict.fromkeys(["posterior_twice", "twice_jointly"], rule.posterior(prior, sensitivity, alarm, 2)),
+        "posterior_negative": rule.posterior(prior, sensitivity, alarm, 0, 1),
+        "other_posteriors": rule.posterior(numbers["other_priors"], sensitivity, alarm),
+        "posterior_repeated": rule.posterior_with_copying(prior, sensitivity, alarm, numbers["independence"]),
     }
 
 
@@ -200,7 +192,6 @@ def draw(random: Generator, numbers: Numbers) -> Numbers:
     }
 
 
-ASKED = ("sensitivity", "false_positive_rate", "posterior_positive", "prior", "posterior_negative", "posterior_twice")
 TEST = "[prior], [sensitivity], [false_positive_rate]"
 LESSON = Lesson(
     fields=dict.fromkeys(BY_ROW, Field(COUNT))

@@ -1,13 +1,11 @@
 """Several diseases and several symptoms: naive Bayes, one factor at a time."""
 
-from itertools import product
-
 import numpy as np
 from numpy.random import Generator
 
 from bayesxl.core.hypotheses import naive, with_remainder
 from bayesxl.course.pieces import underflow
-from bayesxl.course.pieces.steps import factor, is_zero
+from bayesxl.course.pieces.steps import all_patterns, factor, is_zero, pattern_joint, summed
 from bayesxl.course.record import Call, Case, Field, Lesson, Numbers, Size
 from bayesxl.kinds import FLAG, POSITIVE, PROBABILITY
 from bayesxl.sheets.blocks import (
@@ -34,14 +32,8 @@ MOST_PATTERN_SYMPTOMS = 8  # 256 rows
 
 def shares(name: str, of: str, total: str) -> Calc:
     """A column of posteriors, with the largest marked."""
-    return Calc(
-        name,
-        f"[@{of}] / {total}",
-        format=SHARE,
-        look="result",
-        highlight=f"[@{name}] = MAX([{name}])",
-        total=Calc(f"{name}_total", f"SUM([{name}])", format=SHARE, named=False),
-    )
+    column = Calc(name, f"[@{of}] / {total}", format=SHARE, look="result", highlight=f"[@{name}] = MAX([{name}])")
+    return summed(column, f"{name}_total", named=False)
 
 
 def leader(posteriors: str, name: str) -> str:
@@ -87,18 +79,8 @@ def update_steps(case: Case) -> list[Block]:
     weights = [
         Calc("prior_again", "[@priors]", label=Say("priors"), format=FINE_SHARE, named=False),
         Calc("likelihood_again", "[@listed_likelihoods]", label=Say("likelihood"), format=FINE_SHARE, named=False),
-        Calc(
-            "joint",
-            "[@prior_again] * [@likelihood_again]",
-            format=FINE_SHARE,
-            total=Calc("evidence", "SUM([joint])", format=FINE_SHARE),
-        ),
-        Calc(
-            "expected",
-            "[@joint] * [population]",
-            format=EXPECTED,
-            total=Calc("expected_total", "SUM([expected])", format=EXPECTED),
-        ),
+        summed(Calc("joint", "[@prior_again] * [@likelihood_again]", format=FINE_SHARE), "evidence"),
+        summed(Calc("expected", "[@joint] * [population]", format=EXPECTED), "expected_total"),
     ]
     before = Calc("prior_shares", "[@prior_again] / SUM([prior_again])", format=SHARE)
     best = "MATCH([highest], [posteriors], 0)"
@@ -122,7 +104,9 @@ def none_of_these(case: Case) -> list[Block]:
     last = len(case.labels["diseases"])
     symptoms = case.labels["symptoms"]
     rates = [case.input("other_likelihoods", headers=symptoms, label="")]
-    factors = [Calc("other_factors", factor("[@other_likelihoods]"), headers=symptoms, label="", format=FINE_SHARE)]
+    factors = [
+        Calc("other_factors", factor("[@other_likelihoods]"), headers=symptoms, label=Say("factors"), format=FINE_SHARE)
+    ]
     columns = [
         Calc(
             "all_priors",
@@ -130,18 +114,10 @@ def none_of_these(case: Case) -> list[Block]:
             label=Say("priors"),
             format=FINE_SHARE,
         ),
-        Calc(
-            "all_likelihoods",
-            "[@every_likelihoods]",
-            label=Say("likelihood"),
-            format=FINE_SHARE,
-        ),
-        Calc(
-            "all_joint",
-            "[@all_priors] * [@all_likelihoods]",
-            label=Say("joint"),
-            format=FINE_SHARE,
-            total=Calc("all_evidence", "SUM([all_joint])", format=FINE_SHARE),
+        Calc("all_likelihoods", "[@every_likelihoods]", label=Say("likelihood"), format=FINE_SHARE),
+        summed(
+            Calc("all_joint", "[@all_priors] * [@all_likelihoods]", label=Say("joint"), format=FINE_SHARE),
+            "all_evidence",
         ),
         shares("posteriors_with_other", "all_joint", "[all_evidence]"),
     ]
@@ -186,23 +162,15 @@ def mistakes(case: Case) -> list[Block]:
     ]
 
 
-def all_patterns(symptoms: int) -> list[tuple[int, ...]]:
-    return list(product((1, 0), repeat=min(symptoms, MOST_PATTERN_SYMPTOMS)))
-
-
 def patterns(case: Case) -> Sheet:
-    diseases, rows = case.labels["diseases"], all_patterns(len(case.labels["symptoms"]))
-    width = len(rows[0])
-    factors = [
-        f"IF([pattern_rows(i, {k})] = 1, [likelihoods(j, {k})], 1 - [likelihoods(j, {k})])" for k in range(width)
-    ]
-    total = "SUM([pattern_joint(i, :)])"
+    diseases, width = case.labels["diseases"], min(len(case.labels["symptoms"]), MOST_PATTERN_SYMPTOMS)
+    rows, total = all_patterns(width), "SUM([pattern_joint(i, :)])"
     best = "INDEX([diseases], MATCH(MAX([@pattern_posteriors]), [@pattern_posteriors], 0))"
     columns = [
         Fixed("pattern_rows", rows, headers=case.labels["symptoms"][:width]),
         Calc(
             "pattern_joint",
-            " * ".join(["[priors(j)]", *factors]),
+            pattern_joint("pattern_rows", width),
             label=Say("joint"),
             headers=diseases,
             format=FINE_SHARE,
@@ -229,14 +197,13 @@ def patterns(case: Case) -> Sheet:
     return Sheet("patterns", [Prose(text), Table("pattern_table", len(rows), columns)], widths=widths)
 
 
-def solve(numbers: Numbers) -> Numbers:
-    return {"posteriors": naive(numbers["priors"], numbers["likelihoods"], numbers["observed"])}
-
-
 def answers(numbers: Numbers) -> Numbers:
-    priors, rates = numbers["priors"], numbers["likelihoods"]
+    priors, rates, seen = numbers["priors"], numbers["likelihoods"], numbers["observed"]
     with_other = np.vstack([rates, numbers["other_likelihoods"]])
-    return {**solve(numbers), "posteriors_with_other": naive(with_remainder(priors), with_other, numbers["observed"])}
+    return {
+        "posteriors": naive(priors, rates, seen),
+        "posteriors_with_other": naive(with_remainder(priors), with_other, seen),
+    }
 
 
 def draw(random: Generator, numbers: Numbers) -> Numbers:

@@ -6,7 +6,10 @@ from numpy.random import Generator
 from bayesxl.core import growth
 from bayesxl.course.lessons.growth.solver import ROUNDS_SHOWN, by_time_sheet, in_own_units, search_sheet
 from bayesxl.course.pieces.newton import filled_rows
-from bayesxl.course.pieces.steps import POINTS_SHOWN, rows_shown
+from bayesxl.course.pieces.steps import (
+    POINTS_SHOWN,
+    rows_shown,
+)
 from bayesxl.course.record import Call, Case, Field, Lesson, Numbers, Size
 from bayesxl.kinds import NON_NEGATIVE, NUMBER, POSITIVE
 from bayesxl.sheets.blocks import (
@@ -168,7 +171,7 @@ def fit_sheet(case: Case) -> Sheet:
         case.input("forecast_time"),
         Calc("forecast", fitted("[forecast_time]"), format=SIZE, look="result"),
         Check("forecast_ok", ["forecast_time"]),
-        Chart("fit_chart", "scatter", series, y=Axis(low=0), rows=17),
+        Chart("fit_chart", "scatter", series, y=Axis(low=0), rows=13),
         Verdict(
             "caution",
             "IF([explained] < 0.9, {poor_fit}, IF([largest] < 0.8 * [capacity], {far_off}, {near_top}))",
@@ -254,38 +257,26 @@ def chart_sheet(case: Case) -> Sheet:
     return Sheet("working", blocks, widths=(24, *[14] * 7))
 
 
-def solve(numbers: Numbers) -> Numbers:
-    rate, crowding, start, time_step = (numbers[name] for name in ("growth_rate", "crowding", "start", "time_step"))
-    stepped = growth.stepped(time_step, STEPS, start, rate, rate / crowding)
+def answers(numbers: Numbers) -> Numbers:
+    rate, start, time_step = (numbers[name] for name in ("growth_rate", "start", "time_step"))
+    fit, capacity = growth.fit(*filled_rows(numbers["times"], numbers["sizes"])), rate / numbers["crowding"]
+    stepped, ahead = growth.stepped(time_step, STEPS, start, rate, capacity), numbers["forecast_time"] - fit.midpoint
     return {
-        "dish_capacity": rate / crowding,
+        "dish_capacity": capacity,
         "first_slope": (stepped[1] - start) / time_step,
         "after_one_step": stepped[1],
         "stepped": stepped,
-    }
-
-
-def answers(numbers: Numbers) -> Numbers:
-    fit = growth.fit(*filled_rows(numbers["times"], numbers["sizes"]))
-    rate, capacity = numbers["growth_rate"], numbers["growth_rate"] / numbers["crowding"]
-    return {
-        **solve(numbers),
-        "exact_sizes": growth.size_after(numbers["time_step"] * np.arange(STEPS + 1), numbers["start"], rate, capacity),
+        "exact_sizes": growth.size_after(time_step * np.arange(STEPS + 1), start, rate, capacity),
         "capacity": fit.capacity,
         "rate": fit.rate,
         "midpoint": fit.midpoint,
-        "forecast": growth.size_after(
-            numbers["forecast_time"] - fit.midpoint, fit.capacity / 2, fit.rate, fit.capacity
-        ),
+        "forecast": growth.size_after(ahead, fit.capacity / 2, fit.rate, fit.capacity),
     }
 
 
 def draw(random: Generator, numbers: Numbers) -> Numbers:
-    count, rate, capacity = (
-        len(numbers["times"]),
-        random.integers(2, 10) / 10,
-        random.choice([20, 25, 40, 50, 100, 200, 250, 500]),
-    )
+    count, rate = len(numbers["times"]), random.integers(2, 10) / 10
+    capacity = random.choice([20, 25, 40, 50, 100, 200, 250, 500])
     times = random.integers(1850, 1900) + 5 * np.arange(count)
     curve = growth.size_after(np.linspace(0, 1, count), random.uniform(3, 9), random.uniform(4.5, 7), 100)
     return {

@@ -109,7 +109,7 @@ def sheets(case: Case) -> list[Sheet]:
         given_rows(case, "second_"),
         Verdict("second_example", style="text"),
         comparison(case, "second_"),
-        Prose("second_test"),
+        Step("step_retest"),
         *independence(case, "second_"),
         *mistakes(),
         *case.closing(),
@@ -196,29 +196,22 @@ def mistakes() -> list[Block]:
     ]
 
 
-def solve(numbers: Numbers) -> Numbers:
-    table = numbers["counts"]
-    given_row, given_column = joint.conditionals(table)
-    return {
-        "example_joint": joint.joint(table)[EXAMPLE],
-        "example_marginal": joint.marginals(table)[1][0],
-        "example_given_row": given_row[EXAMPLE],
-        "example_given_column": given_column[EXAMPLE],
-    }
-
-
 def answers(numbers: Numbers) -> Numbers:
-    table, second, solved = numbers["counts"], numbers["second_counts"], solve(numbers)
+    table, second = numbers["counts"], numbers["second_counts"]
+    (rows, columns), (given_row, given_column) = joint.marginals(table), joint.conditionals(table)
     return {
-        **solved,
         "die_probability": joint.event_probability(1 / FACES, numbers["die_event"]),
         "event_probability": joint.event_probability(numbers["outcome_probabilities"], numbers["outcome_event"]),
         "joint": joint.joint(table),
-        **dict(zip(("row_marginals", "column_marginals"), joint.marginals(table), strict=True)),
-        **dict(zip(("given_row", "given_column"), joint.conditionals(table), strict=True)),
-        "total_probability": solved["example_marginal"],
-        "posterior": solved["example_given_column"],
-        "products": np.outer(*joint.marginals(table)),
+        "row_marginals": rows,
+        "column_marginals": columns,
+        "given_row": given_row,
+        "given_column": given_column,
+        "example_joint": joint.joint(table)[EXAMPLE],
+        "example_given_row": given_row[EXAMPLE],
+        **dict.fromkeys(["example_marginal", "total_probability"], columns[0]),
+        **dict.fromkeys(["example_given_column", "posterior"], given_column[EXAMPLE]),
+        "products": np.outer(rows, columns),
         "dependent_cells": joint.dependent_cells(table),
         "second_given_row": joint.conditionals(second)[0],
         "second_dependent_cells": joint.dependent_cells(second),

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from bayesxl.core.inference import marginals
 from bayesxl.core.networks import Network, Node
 from bayesxl.course.pieces import underflow
-from bayesxl.course.pieces.steps import agreement
+from bayesxl.course.pieces.steps import agreement, all_patterns, summed
 from bayesxl.course.record import Call, Case, Field, Lesson, Numbers
 from bayesxl.kinds import FLAG, POSITIVE, PROBABILITY
 from bayesxl.networks.workbook import picture
@@ -41,8 +41,9 @@ from bayesxl.sheets.formats import EXPECTED, FINE_SHARE, SHARE, WHOLE
 PAIR, TRIO = ("source", "sign"), ("first", "second", "shared")  # the labels of each network's nodes
 CAUSES = ("cause", "rival", "effect")
 COMBINATIONS = ("both", "first_only", "second_only", "neither")
-OUTCOMES = list(product((1, 0), repeat=3))
+OUTCOMES = all_patterns(3)
 YES, NO = 0, 1
+OUTCOME_ROWS = [Say(key) for key in COMBINATIONS for _ in (YES, NO)]
 
 
 def node(name: str, parents: tuple[int, ...], chances: ArrayLike) -> Node:
@@ -107,12 +108,7 @@ def one_arrow(case: Case) -> list[Block]:
     columns = [
         Calc("source_shares", lambda i, _: ("[sunny]", "1 - [source_shares(0)]")[i], format=SHARE),
         Calc("wind_joint", "[@source_shares] * [@wind_given]", format=SHARE, total=result("wind", "SUM([wind_joint])")),
-        Calc(
-            "wind_counts",
-            "[@wind_joint] * [cases]",
-            format=EXPECTED,
-            total=Calc("wind_count", "SUM([wind_counts])", format=EXPECTED),
-        ),
+        summed(Calc("wind_counts", "[@wind_joint] * [cases]", format=EXPECTED), "wind_count"),
     ]
     return [
         Step("step_read"),
@@ -149,13 +145,8 @@ def two_arrows(case: Case) -> list[Block]:
     parents = [case.input("cold_given", span=2), parent_pairs("parent_shares", "[fever]", "[cough]")]
     outcomes = [
         Fixed("outcomes", OUTCOMES, headers=[case.terms[key] for key in TRIO]),
-        Calc("joint", joint, format=FINE_SHARE, total=Calc("joint_total", "SUM([joint])", format=FINE_SHARE)),
-        Calc(
-            "counts",
-            "[@joint] * [cases]",
-            format=EXPECTED,
-            total=Calc("count_total", "SUM([counts])", format=EXPECTED),
-        ),
+        summed(Calc("joint", joint, format=FINE_SHARE), "joint_total"),
+        summed(Calc("counts", "[@joint] * [cases]", format=EXPECTED), "count_total"),
     ]
     return [
         Step("step_parents"),
@@ -165,7 +156,7 @@ def two_arrows(case: Case) -> list[Block]:
         Table("parent_rows", list(map(Say, COMBINATIONS)), parents, label=Say("given")),
         Check("trio_ok", ["fever", "cough", "cold_given"]),
         Step("step_joint"),
-        Table("outcome_rows", [Say(key) for key in COMBINATIONS for _ in (YES, NO)], outcomes, label=Say("given")),
+        Table("outcome_rows", OUTCOME_ROWS, outcomes, label=Say("given")),
         result("cold", where(2)),
         Step("step_sum"),
         result("cold_given_fever", "[cough] * [cold_given(0)] + (1 - [cough]) * [cold_given(1)]"),
@@ -207,20 +198,14 @@ def any_evidence(case: Case) -> list[Block]:
         ),
         Calc("joint_again", "[@row_likelihoods]", label=Say("joint"), format=FINE_SHARE, named=False),
         Calc("agrees", agrees),
-        Calc(
-            "kept",
-            "[@joint_again] * [@agrees]",
-            format=FINE_SHARE,
-            highlight="[@agrees] = 1",
-            total=Calc("evidence", "SUM([kept])", format=FINE_SHARE),
-        ),
+        summed(Calc("kept", "[@joint_again] * [@agrees]", format=FINE_SHARE, highlight="[@agrees] = 1"), "evidence"),
     ]
     return [
         Step("step_any"),
         Table("nodes", [case.terms[key] for key in TRIO], nodes),
         Check("observed_ok", ["observed"]),
         nonzero("evidence_ok", "evidence", Say("impossible")),
-        Table("kept_rows", [Say(key) for key in COMBINATIONS for _ in (YES, NO)], kept, label=Say("given")),
+        Table("kept_rows", OUTCOME_ROWS, kept, label=Say("given")),
         underflow.notice("row"),
     ]
 
@@ -230,10 +215,9 @@ def logs(case: Case) -> Sheet:
         rate = ("[fever]", "[cough]", f"[cold_given({i // 2})]")[j]
         return rate if OUTCOMES[i][j] else f"1 - {rate}"
 
-    rows: list[Label] = [Say(key) for key in COMBINATIONS for _ in (YES, NO)]
     factors = Calc("node_factors", factor, label="", headers=[case.terms[key] for key in TRIO], format=FINE_SHARE)
-    scaled = underflow.in_range("row", rows, "[@agrees]", "[node_factors(i, :)]", "[@joint]")
-    return underflow.sheet([Table("factor_rows", rows, [factors], label=Say("given")), *scaled])
+    scaled = underflow.in_range("row", OUTCOME_ROWS, "[@agrees]", "[node_factors(i, :)]", "[@joint]")
+    return underflow.sheet([Table("factor_rows", OUTCOME_ROWS, [factors], label=Say("given")), *scaled])
 
 
 def explaining_away(case: Case) -> list[Block]:
@@ -258,6 +242,7 @@ def explaining_away(case: Case) -> list[Block]:
         case.input("earthquake"),
         Table("cause_rows", [Say(f"causes_{key}") for key in COMBINATIONS], causes, label=Say("given")),
         Check("causes_ok", ["burglary", "earthquake", "alarm_given"]),
+        Step("step_explain"),
         Calc("alarm_and_earthquake", "[alarm_joint(0)] + [alarm_joint(2)]", format=FINE_SHARE),
         result("burglary_given_alarm", "([alarm_joint(0)] + [alarm_joint(1)]) / [alarm]"),
         result("burglary_given_both", "[alarm_joint(0)] / [alarm_and_earthquake]"),
@@ -310,30 +295,20 @@ def chance_of(network: Network, target: int, evidence: dict[int, int]) -> float:
     return float(marginals(network, evidence, [target])[target][YES])
 
 
-def cold_given_fever(numbers: Numbers) -> float:
-    return chance_of(trio({**numbers, "fever": 1.0}), 2, {})
-
-
-def solve(numbers: Numbers) -> Numbers:
-    weather, illness = pair(numbers), trio(numbers)
+def answers(numbers: Numbers) -> Numbers:
+    weather, illness, house = pair(numbers), trio(numbers), alarm(numbers)
+    seen = {k: YES if flag else NO for k, flag in enumerate(numbers["observed"]) if not np.isnan(flag)}
     return {
         "wind": chance_of(weather, 1, {}),
         "sunny_given_wind": chance_of(weather, 0, {1: YES}),
         "cold": chance_of(illness, 2, {}),
         "fever_given_cold": chance_of(illness, 0, {2: YES}),
         "fever_given_cold_and_cough": chance_of(illness, 0, {1: YES, 2: YES}),
-    }
-
-
-def answers(numbers: Numbers) -> Numbers:
-    seen = {k: YES if flag else NO for k, flag in enumerate(numbers["observed"]) if not np.isnan(flag)}
-    return {
-        **solve(numbers),
-        "cold_given_fever": cold_given_fever(numbers),
-        "alarm": chance_of(alarm(numbers), 2, {}),
-        "burglary_given_alarm": chance_of(alarm(numbers), 0, {2: YES}),
-        "burglary_given_both": chance_of(alarm(numbers), 0, {1: YES, 2: YES}),
-        "posteriors": [chance_of(trio(numbers), k, seen) for k in range(3)],
+        "cold_given_fever": chance_of(trio({**numbers, "fever": 1.0}), 2, {}),  # has a value even if fever never occurs
+        "alarm": chance_of(house, 2, {}),
+        "burglary_given_alarm": chance_of(house, 0, {2: YES}),
+        "burglary_given_both": chance_of(house, 0, {1: YES, 2: YES}),
+        "posteriors": [chance_of(illness, k, seen) for k in range(3)],
     }
 
 

@@ -9,7 +9,15 @@ from bayesxl.core import rule
 from bayesxl.core.hypotheses import log
 from bayesxl.course.pieces import in_turn
 from bayesxl.course.pieces.in_turn import SOME_RESULT, if_done
-from bayesxl.course.pieces.steps import POINTS_SHOWN, grey_without, rows_shown
+from bayesxl.course.pieces.steps import (
+    POINTS_SHOWN,
+    after_positive,
+    chance,
+    grey_without,
+    rows_shown,
+    summed,
+)
+from bayesxl.course.pieces.two_by_two import RESULTS, STATES
 from bayesxl.course.record import Call, Case, Field, Lesson, Numbers, Size
 from bayesxl.kinds import FLAG, POSITIVE, PROBABILITY
 from bayesxl.sheets.blocks import (
@@ -35,13 +43,11 @@ from bayesxl.sheets.formats import DECIMAL, EXPECTED, FINE_SHARE, SHARE, WHOLE
 
 DECIMALS_KEPT = 3  # by a student who rounds between steps
 SCORES = np.linspace(-6, 6, 31)
-PREVALENCES = (
-    np.sin(np.linspace(0.01, np.pi / 2 - 0.01, len(SCORES))) ** 2
-)  # closest at the ends, where the curves are steep
-SIGNED = "+0.0000;-0.0000;0"
+# Closest at the ends, where the curves are steep.
+PREVALENCES = (np.sin(np.linspace(0.01, np.pi / 2 - 0.01, len(SCORES))) ** 2).round(4)
+STEP = "+0.0000;-0.0000;0"
 RATIO = "[=0]0;[<0.00001]0.00E+00;#,##0.0#####"
 CLOSE_UP = "[<0.0001]0.00#####%;0.00###%"
-OUTCOMES = [Say("positive"), Say("negative")]
 
 
 def logistic(score: str) -> str:
@@ -51,10 +57,6 @@ def logistic(score: str) -> str:
 def unbounded(name: str, formula: PerCell, format: str, look: Literal["plain", "result"] = "plain") -> Calc:
     """Probabilities of 0 and 1 are allowed, and give odds and scores that no cell can hold."""
     return Calc(name, formula, format=format, look=look, may_fail=True)
-
-
-def after_positive(prior: str) -> str:
-    return f"{prior} * [sensitivity] / ({prior} * [sensitivity] + (1 - {prior}) * [false_positive_rate])"
 
 
 def ruled_out(prior: str, rate: str, results: str = "[results]") -> str:
@@ -99,15 +101,8 @@ def sheets(case: Case) -> list[Sheet]:
 def one_positive(case: Case) -> list[Block]:
     joint = ("[prior] * [sensitivity]", "(1 - [prior]) * [false_positive_rate]")
     columns = [
-        Calc(
-            "joint", lambda i, _: joint[i], format=FINE_SHARE, total=Calc("marginal", "SUM([joint])", format=FINE_SHARE)
-        ),
-        Calc(
-            "positives",
-            "[population] * [@joint]",
-            format=EXPECTED,
-            total=Calc("all_positives", "SUM([positives])", format=EXPECTED),
-        ),
+        summed(Calc("joint", lambda i, _: joint[i], format=FINE_SHARE), "marginal"),
+        summed(Calc("positives", "[population] * [@joint]", format=EXPECTED), "all_positives"),
         Calc("given_positive", "[@joint] / [marginal]", format=SHARE, look="result"),
     ]
     series = [
@@ -117,7 +112,7 @@ def one_positive(case: Case) -> list[Block]:
     ]
     return [
         Step("step_positive"),
-        Table("states", [Say("with_condition"), Say("without_condition")], columns),
+        Table("states", STATES, columns),
         nonzero("positive_ok", "marginal", Say("never_positive"), "prevalences"),
         Chart("by_prevalence", "scatter", series, x=SHARE_AXIS, y=SHARE_AXIS, rows=12),
     ]
@@ -138,13 +133,13 @@ def odds_and_scores() -> list[Block]:
     return [
         Step("step_odds"),
         unbounded("prior_odds", "[prior] / (1 - [prior])", RATIO),
-        Table("outcomes", OUTCOMES, columns),
+        Table("outcomes", RESULTS, columns),
         Name("positive_ratio", "[likelihood_ratios(0)]"),
         Name("negative_ratio", "[likelihood_ratios(1)]"),
         Step("step_logs"),
         unbounded("start_score", "LN([prior_odds])", DECIMAL, "result"),
-        unbounded("positive_step", "LN([positive_ratio])", SIGNED, "result"),
-        unbounded("negative_step", "LN([negative_ratio])", SIGNED, "result"),
+        unbounded("positive_step", "LN([positive_ratio])", STEP, "result"),
+        unbounded("negative_step", "LN([negative_ratio])", STEP, "result"),
         Verdict("infinite", f'IF({finite}, "", {{infinite}})', style="warning"),
     ]
 
@@ -159,7 +154,7 @@ def walk(case: Case) -> list[Block]:
         Calc("walk_rounds", "[@rounds]", label=Say("rounds"), look="text", named=False),
         Calc("walk_results", 'IF([@taken] = "", "", [@taken])', named=False),
         unbounded("scores_before", before, DECIMAL),
-        unbounded("steps", step, SIGNED),
+        unbounded("steps", step, STEP),
         unbounded("scores_after", "SUM([@scores_before], [@steps])", DECIMAL, "result"),
         Calc(
             "chances", logistic("[@scores_after]"), may_fail=True, label=Say("posteriors"), format=SHARE, look="result"
@@ -182,9 +177,6 @@ def walk_chart() -> Chart:
 def working(case: Case) -> Sheet:
     def plotted(score: str, certainty: str) -> str:
         return f"IFERROR({score}, IF({certainty} = 1, [edge], -[edge]))"
-
-    def chance(score: str) -> str:
-        return logistic(f"MAX({score}, -700)")  # EXP overflows past 709
 
     rounds, ends = case.sizes["rounds"], {0: "-[edge]", len(SCORES) + 1: "[edge]"}
     following = f'IF([results(i-1)] = "", [point_scores(i-1)], {plotted("[log_odds(i-1)]", "[certainties(i-1)]")})'
@@ -226,25 +218,21 @@ def working(case: Case) -> Sheet:
         Table("curve_rows", len(SCORES) + 2, curve, shown=POINTS_SHOWN),
         Calc("last_row", "MATCH(COUNT([results]), [done], 0)"),
         Calc("edge", "1 + MAX(6, IFERROR(ABS([start_score]), 0), [score_sizes])", format="0.00"),
-        Table("ratio_rows", OUTCOMES, [Calc("ratio_texts", shown, look="text")]),
+        Table("ratio_rows", RESULTS, [Calc("ratio_texts", shown, look="text")]),
         Table("rounding_rows", rounds, wrong, shown=rows_shown(case, "results")),
         Table("point_rows", rounds + 1, points, shown=rows_shown(case, "results")),
     ]
     return Sheet("working", blocks, widths=(26, *[22] * 4))
 
 
-def rates(numbers: Numbers) -> list[float]:
-    return [float(numbers[name]) for name in GIVEN[:3]]
-
-
-def solve(numbers: Numbers) -> Numbers:
-    prior, hit, alarm = rates(numbers)
+def answers(numbers: Numbers) -> Numbers:
+    prior, hit, alarm = (float(numbers[name]) for name in GIVEN[:3])
     results = np.asarray(numbers["results"], dtype=float)
     posteriors = in_turn.posteriors(prior, hit, alarm, results)
     with np.errstate(invalid="ignore"):  # ∞ − ∞ is the step of a result that never occurs
         start, positive, negative = log([prior, hit, 1 - hit]) - log([1 - prior, alarm, 1 - alarm])
     scores = start + np.cumsum(np.select([results == 1, results == 0], [positive, negative]))
-    return {
+    found = {
         "start_score": start,
         "positive_step": positive,
         "negative_step": negative,
@@ -253,19 +241,12 @@ def solve(numbers: Numbers) -> Numbers:
         "final_score": scores[-1],
         "posterior": posteriors[~np.isnan(results)][-1],
     }
-
-
-def answers(numbers: Numbers) -> Numbers:
-    prior, hit, alarm = rates(numbers)
-    if not rule.marginal(prior, hit, alarm):
-        return solve(numbers)
-    first = rule.posterior(prior, hit, alarm)
-    return {
-        **solve(numbers),
-        "given_positive": [first, 1 - first],
-        "positives": rule.frequencies(prior, hit, alarm, numbers["population"])[:, 0],
-        "curve_with": rule.posterior(PREVALENCES, hit, alarm),
-    }
+    if rule.marginal(prior, hit, alarm):
+        first = rule.posterior(prior, hit, alarm)
+        found["given_positive"] = [first, 1 - first]
+        found["positives"] = rule.frequencies(prior, hit, alarm, numbers["population"])[:, 0]
+        found["curve_with"] = rule.posterior(PREVALENCES, hit, alarm)
+    return found
 
 
 def draw(random: Generator, numbers: Numbers) -> Numbers:

@@ -6,7 +6,12 @@ import numpy as np
 from numpy.random import Generator
 
 from bayesxl.core import normal_mean
-from bayesxl.course.pieces.steps import POINTS_SHOWN, area_in_words, rows_shown
+from bayesxl.course.pieces.steps import (
+    POINTS_SHOWN,
+    area_in_words,
+    rows_shown,
+    summed,
+)
 from bayesxl.course.record import Call, Case, Field, Lesson, Numbers, Size
 from bayesxl.errors import OutOfRange
 from bayesxl.kinds import NUMBER, OPEN_PROBABILITY, POSITIVE, Floats
@@ -156,18 +161,8 @@ def exactly() -> list[Block]:
     sources = [("[prior_mean]", "1 / [prior_sd]^2"), ("[average]", "[count] / [data_sd]^2")]
     columns = [
         Calc("centres", lambda i, _: sources[i][0], format=VALUE),
-        Calc(
-            "precisions",
-            lambda i, _: sources[i][1],
-            format=DENSITY,
-            total=Calc("precision", "SUM([precisions])", format=DENSITY),
-        ),
-        Calc(
-            "weights",
-            "[@precisions] / [precision]",
-            format=SHARE,
-            total=Calc("weight_total", "SUM([weights])", format=SHARE, named=False),
-        ),
+        summed(Calc("precisions", lambda i, _: sources[i][1], format=DENSITY), "precision"),
+        summed(Calc("weights", "[@precisions] / [precision]", format=SHARE), "weight_total", named=False),
     ]
     margin = "NORM.S.INV((1 + [credibility]) / 2) * [posterior_sd]"
     cells = ["[posterior_mean]", "[posterior_sd]", *(f"[posterior_mean] {sign} {margin}" for sign in "-+")]
@@ -292,14 +287,9 @@ def grid_around(prior_mean: float, prior_sd: float, mean: float, sd: float) -> F
     return prior_mean + (shift + np.arange(-SIDE, SIDE + 1)) * step
 
 
-def solve(numbers: Numbers) -> Numbers:
-    summary = normal_mean.posterior(*(numbers[name] for name in (*MODEL, "credibility")))
-    return dict(zip(("posterior_mean", "posterior_sd", "lower", "upper"), summary, strict=True))
-
-
 def answers(numbers: Numbers) -> Numbers:
     prior_mean, prior_sd, data, data_sd = model = [numbers[name] for name in MODEL]
-    found = solve(numbers)
+    mean, sd, lower, upper = normal_mean.posterior(*(numbers[name] for name in (*MODEL, "credibility")))
     values = data[~np.isnan(data)]
     largest = np.abs([prior_mean, *values]).max()
     if min(prior_sd, data_sd) < max(largest * FINEST, 1 / WIDEST) or max(prior_sd, data_sd) > WIDEST:
@@ -310,11 +300,14 @@ def answers(numbers: Numbers) -> Numbers:
             "data are over {farthest:,} SDs from each other or from prior_mean. Check the units and decimal points.",
             farthest=FARTHEST,
         )
-    points = grid_around(prior_mean, prior_sd, found["posterior_mean"], found["posterior_sd"])
+    points = grid_around(prior_mean, prior_sd, mean, sd)
     masses = normal_mean.on_grid(points, *model)
     several = values.size > 1
     return {
-        **found,
+        "posterior_mean": mean,
+        "posterior_sd": sd,
+        "lower": lower,
+        "upper": upper,
         "grid": points,
         "grid_posteriors": masses,
         "grid_mode": points[masses.argmax()],

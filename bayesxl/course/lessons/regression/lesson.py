@@ -9,13 +9,16 @@ from bayesxl.course.lessons.regression.solver import (
     MEASURED,
     ROUNDS_SHOWN,
     cases_sheet,
-    chance,
     in_own_units,
     newton_sheet,
     spread,
 )
 from bayesxl.course.pieces.newton import filled_rows
-from bayesxl.course.pieces.steps import POINTS_SHOWN, rows_shown
+from bayesxl.course.pieces.steps import (
+    POINTS_SHOWN,
+    chance,
+    rows_shown,
+)
 from bayesxl.course.record import Call, Case, Field, Lesson, Numbers, Size
 from bayesxl.errors import NoAnswer
 from bayesxl.kinds import FLAG, NUMBER, POSITIVE
@@ -124,11 +127,7 @@ def slope_format(case: Case, usual: str) -> str:
 def fit_step(case: Case) -> list[Block]:
     columns = [
         Calc("trail", lambda _, j: in_own_units("i", j), headers=unknowns(case), format=slope_format(case, SIGNED)),
-        Calc(
-            "likelihoods",
-            "EXP([log_likelihoods(i)])",
-            format=LIKELIHOOD,
-        ),
+        Calc("likelihoods", "EXP([log_likelihoods(i)])", format=LIKELIHOOD),
         Calc("progress", "[states(i)]", look="text", span=2, highlight="[@progress] = {settled}"),
     ]
     unfixed = '[prior_sd] = ""'
@@ -221,11 +220,8 @@ def surface_step(case: Case, levels: int) -> list[Block]:
         ),
         Calc("surface", probability_at("[@grid]", levels), label=label, headers=headers, format=SHARE, shade="heat"),
     ]
-    return [
-        Step("step_surface"),
-        *[Prose("others_at_mean", "note")] * (len(case.labels["variables"]) > 2),
-        Table("surface_rows", GRID_ROWS, columns),
-    ]
+    note = [Prose("others_at_mean", "note")] if len(case.labels["variables"]) > 2 else []
+    return [Step("step_surface"), *note, Table("surface_rows", GRID_ROWS, columns)]
 
 
 def mistakes(case: Case) -> list[Block]:
@@ -274,23 +270,20 @@ def chart_sheet(case: Case, levels: int) -> Sheet:
         Calc("grid_digits", "2 - INT(LOG10(MAX([rightmost] - [leftmost], 1E-12)))"),
         Table("level_rows", levels, [*by_level, names]),
         Table("curve_rows", CURVE_POINTS, curve, shown=POINTS_SHOWN),
-        Table("point_rows", case.sizes["cases"], points, shown=rows_shown(case, "outcomes")),
+        Table("point_rows", case.sizes["cases"], points, shown=POINTS_SHOWN),
     ]
     return Sheet("working", blocks, widths=(20, *[14] * 5))
-
-
-def solve(numbers: Numbers) -> Numbers:
-    scores = numbers["guess_intercept"] + np.dot(numbers["new_cases"], numbers["guess_slopes"])
-    return {"guess_scores": scores, "guess_chances": logistic(scores)}
 
 
 def answers(numbers: Numbers) -> Numbers:
     outcomes, predictors = filled_rows(numbers["outcomes"], numbers["predictors"])
     fit = regression.fit(outcomes, predictors, None if np.isnan(numbers["prior_sd"]) else numbers["prior_sd"])
     predictions = regression.predict(fit.coefficients, numbers["new_cases"])
+    scores = numbers["guess_intercept"] + np.dot(numbers["new_cases"], numbers["guess_slopes"])
     guessed = regression.predict([numbers["guess_intercept"], *numbers["guess_slopes"]], predictors)
     return {
-        **solve(numbers),
+        "guess_scores": scores,
+        "guess_chances": logistic(scores),
         "guess_likelihood": np.prod(1 - abs(outcomes - guessed)),
         "coefficients": fit.coefficients,
         "standard_errors": fit.standard_errors,
@@ -304,9 +297,8 @@ def draw_guess(random: Generator, numbers: Numbers) -> Numbers:
     low, high = np.nanmin(numbers["predictors"], axis=0), np.nanmax(numbers["predictors"], axis=0)
     unit = 10 ** np.floor(np.log10(np.where(high > low, high - low, 1) / 5))
     cases = (random.uniform(low, high, np.shape(numbers["new_cases"])) / unit).round() * unit
-    cases = np.where(
-        np.nansum(numbers["predictors"] % 1, axis=0), cases, cases.round()
-    )  # a count or a flag stays whole
+    is_whole = np.nansum(numbers["predictors"] % 1, axis=0) == 0  # a count or a flag stays so
+    cases = np.where(is_whole, cases.round(), cases)
     slopes = random.integers(2, 13, len(unit)) * np.where(numbers["guess_slopes"] < 0, -0.01, 0.01) / unit
     intercept = round(random.choice([-1, 1]) * random.uniform(0.4, 1.2) - cases.mean(axis=0) @ slopes, 1)
     return {**numbers, "new_cases": cases.round(12), "guess_intercept": intercept, "guess_slopes": slopes.round(12)}

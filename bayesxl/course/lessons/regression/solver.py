@@ -4,15 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from bayesxl.course.pieces.newton import equations, solution_of
+from bayesxl.course.pieces.steps import chance
 from bayesxl.sheets.blocks import Block, Calc, Label, PerCell, Prose, Say, Sheet, Table
 from bayesxl.sheets.formats import SCIENTIFIC, SIGNED, SPARE_HIDDEN
 
 ROUNDS, ROUNDS_SHOWN = 25, 10
 MEASURED = "#,##0.0###"
-
-
-def chance(score: str) -> str:
-    return f"1 / (1 + EXP(MIN(700, -{score})))"  # EXP overflows past 709
 
 
 def in_own_units(round_: str, unknown: int) -> str:
@@ -69,7 +66,8 @@ def newton_sheet(names: list[Label], examples: Sequence[str]) -> Sheet:
 
     def curvature(round_: int, a: int, b: int) -> str:
         p = f"[chances(:, {round_})]"
-        return f"SUMPRODUCT([design(:, {a})], [design(:, {b})], {p} * (1 - {p}))" + f" + [precisions({a})]" * (a == b)
+        from_data = f"SUMPRODUCT([design(:, {a})], [design(:, {b})], {p} * (1 - {p}))"
+        return f"{from_data} + [precisions({a})]" if a == b else from_data
 
     def slopes_only(formula: str, intercept: str) -> PerCell:
         return lambda _, j: formula if j else intercept

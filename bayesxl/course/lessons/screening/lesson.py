@@ -7,7 +7,13 @@ from bayesxl.core import hypotheses, rule
 from bayesxl.course.pieces import in_turn
 from bayesxl.course.pieces.in_turn import SOME_RESULT, if_done
 from bayesxl.course.pieces.pictures import pictures_of_a_test
-from bayesxl.course.pieces.steps import agreement, grey_without, rows_shown
+from bayesxl.course.pieces.steps import (
+    agreement,
+    grey_without,
+    rows_shown,
+    summed,
+)
+from bayesxl.course.pieces.two_by_two import STATES
 from bayesxl.course.record import Call, Case, Field, Lesson, Numbers, Size
 from bayesxl.kinds import FLAG, POSITIVE, PROBABILITY, Floats
 from bayesxl.sheets.blocks import (
@@ -30,8 +36,6 @@ from bayesxl.sheets.blocks import (
     nonzero,
 )
 from bayesxl.sheets.formats import ESTIMATED_SHARE, EXPECTED, FINE_SHARE, SHARE, WHOLE
-
-STATES = [Say("with_condition"), Say("without_condition")]
 
 
 def per_test(case: Case, name: str, columns: list[Calc]) -> Table:
@@ -122,17 +126,11 @@ def counts(case: Case) -> list[Block]:
 
 
 def at_once() -> list[Block]:
-    expected = Calc("expected_total", "SUM([expected])", format=EXPECTED)
     columns = [
         Calc("state_priors", lambda i, _: ("[prior]", "1 - [state_priors(0)]")[i], format=SHARE),
         Calc("likelihoods", lambda i, _: f"PRODUCT([likelihoods_{('with', 'without')[i]}])", format=FINE_SHARE),
-        Calc(
-            "joint",
-            "[@state_priors] * [@likelihoods]",
-            format=FINE_SHARE,
-            total=Calc("evidence", "SUM([joint])", format=FINE_SHARE),
-        ),
-        Calc("expected", "[population] * [@joint]", format=EXPECTED, total=expected),
+        summed(Calc("joint", "[@state_priors] * [@likelihoods]", format=FINE_SHARE), "evidence"),
+        summed(Calc("expected", "[population] * [@joint]", format=EXPECTED), "expected_total"),
     ]
     return [
         # Whatever starts from these is stopped by impossible results.
@@ -258,28 +256,22 @@ def likelihoods(numbers: Numbers) -> Floats:
     return np.where(results == 1, positive, 1 - positive)[:, ~np.isnan(results)]
 
 
-def priors(numbers: Numbers) -> Floats:
-    return np.array([numbers["prior"], 1 - numbers["prior"]])
-
-
-def solve(numbers: Numbers) -> Numbers:
-    alarms, results = np.subtract(1, numbers["specificities"]), np.asarray(numbers["results"], dtype=float)
-    return {
-        "posteriors": in_turn.posteriors(numbers["prior"], numbers["sensitivities"], alarms, results),
-        "evidence": priors(numbers) @ likelihoods(numbers).prod(axis=1),
-    }
-
-
 def answers(numbers: Numbers) -> Numbers:
-    solved = solve(numbers)
-    last = hypotheses.update(priors(numbers), likelihoods(numbers))[0]
-    found = {**solved, **dict.fromkeys(["posterior", "posterior_jointly", "posterior_reversed"], last)}
-    hits, alarms = numbers["sensitivities"][:2], 1 - numbers["specificities"][:2]
+    alarms, each = 1 - numbers["specificities"], likelihoods(numbers)
+    priors = np.array([numbers["prior"], 1 - numbers["prior"]])
+    evidence = priors @ each.prod(axis=1)
+    found = {
+        "false_positive_rates": alarms,
+        "posteriors": in_turn.posteriors(numbers["prior"], numbers["sensitivities"], alarms, numbers["results"]),
+        "evidence": evidence,
+        "expected_total": numbers["population"] * evidence,
+        **dict.fromkeys(["posterior", "posterior_jointly", "posterior_reversed"], hypotheses.update(priors, each)[0]),
+    }
+    hits, alarms = numbers["sensitivities"][:2], alarms[:2]
     if len(hits) == 2 and not np.isnan(hits + alarms).any():
         found["both_positive_overall"] = rule.marginal(numbers["prior"], hits.prod(), alarms.prod())
         found["product_overall"] = rule.marginal(numbers["prior"], hits, alarms).prod()
-    found["expected_total"] = numbers["population"] * solved["evidence"]
-    return found | {"false_positive_rates": 1 - numbers["specificities"]}
+    return found
 
 
 def draw(random: Generator, numbers: Numbers) -> Numbers:

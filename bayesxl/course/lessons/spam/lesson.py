@@ -1,7 +1,7 @@
 """A spam filter: naive Bayes on a few words, then its rates learnt from examples, with smoothing."""
 
 from contextlib import suppress
-from itertools import compress, product
+from itertools import compress
 
 import numpy as np
 from numpy.random import Generator
@@ -9,7 +9,7 @@ from numpy.random import Generator
 from bayesxl.core.classifier import smoothed_rates
 from bayesxl.core.hypotheses import naive
 from bayesxl.course.pieces import underflow
-from bayesxl.course.pieces.steps import factor, rows_shown
+from bayesxl.course.pieces.steps import all_patterns, factor, pattern_joint, rows_shown, summed
 from bayesxl.course.record import Call, Case, Field, Lesson, Numbers, Size
 from bayesxl.errors import BayesError, ImpossibleEvidence
 from bayesxl.kinds import FLAG, NON_NEGATIVE, POSITIVE, PROBABILITY, Floats
@@ -79,7 +79,6 @@ def sheets(case: Case) -> list[Sheet]:
 
 
 def classify(case: Case) -> list[Block]:
-    expected = Calc("expected_total", "SUM([expected])", format=EXPECTED)
     return [
         Step("step_factors"),
         by_class(
@@ -90,13 +89,8 @@ def classify(case: Case) -> list[Block]:
         by_class(
             Calc("priors", lambda i, _: "1 - [priors(0)]" if i else "[prior]", format=FINE_SHARE),
             Calc("likelihood_again", "[@class_likelihoods]", label=Say("likelihood"), format=FINE_SHARE, named=False),
-            Calc(
-                "joint",
-                "[@priors] * [@likelihood_again]",
-                format=FINE_SHARE,
-                total=Calc("evidence", "SUM([joint])", format=FINE_SHARE),
-            ),
-            Calc("expected", "[@joint] * [population]", format=EXPECTED, total=expected),
+            summed(Calc("joint", "[@priors] * [@likelihood_again]", format=FINE_SHARE), "evidence"),
+            summed(Calc("expected", "[@joint] * [population]", format=EXPECTED), "expected_total"),
         ),
         underflow.notice("class"),
         Step("step_decide"),
@@ -106,23 +100,16 @@ def classify(case: Case) -> list[Block]:
     ]
 
 
-def all_patterns(words: int) -> list[tuple[int, ...]]:
-    return list(product((1, 0), repeat=min(words, MOST_PATTERN_WORDS)))
-
-
 def patterns(case: Case) -> list[Block]:
     words = case.labels["keywords"][:MOST_PATTERN_WORDS]
     rows = all_patterns(len(words))
     present = [" + ".join(compress(words, row)) for row in rows]
     names = [present[0], *map(case.words["only"].format, present[1:-1]), case.words["no_words"]]
-    factors = (
-        f"IF([pattern_words(i, {k})] = 1, [likelihoods(j, {k})], 1 - [likelihoods(j, {k})])" for k in range(len(words))
-    )
     columns = [
         Fixed("pattern_words", rows, headers=words),
         Calc(
             "pattern_joint",
-            " * ".join(["[priors(j)]", *factors]),
+            pattern_joint("pattern_words", len(words)),
             label=Say("joint"),
             headers=CLASSES,
             format=FINE_SHARE,
@@ -135,12 +122,12 @@ def patterns(case: Case) -> list[Block]:
             look="result",
         ),
     ]
-    cut = [Prose("patterns_cut", "note")] * (len(words) < len(case.labels["keywords"]))
+    cut = [Prose("patterns_cut", "note")] if len(words) < len(case.labels["keywords"]) else []
     return [Step("step_patterns"), Table("patterns", names, columns), *cut]
 
 
 def mistakes(case: Case) -> list[Block]:
-    first_only = len(all_patterns(len(case.labels["keywords"]))) // 2 - 1
+    first_only = 2 ** (min(len(case.labels["keywords"]), MOST_PATTERN_WORDS) - 1) - 1  # its row of the patterns
     first = "[priors(0)] * [likelihoods(0, 0)]"
     return [
         Prose("common_mistakes", "heading"),
@@ -224,34 +211,24 @@ def word_counts(numbers: Numbers) -> Floats:
     classes, words = numbers["example_classes"], numbers["example_words"]
     if (np.isnan(classes)[:, None] != np.isnan(words)).any() or not {0, 1} <= set(classes):
         raise BayesError("example_classes needs both a 1 and a 0, and each needs a full row of example_words.")
-    return np.array([[(words[classes == label] == seen).sum(axis=0) for seen in (1, 0)] for label in (1, 0)]).swapaxes(
-        1, 2
-    )
-
-
-def solve(numbers: Numbers) -> Numbers:
-    rates, seen = np.asarray(numbers["likelihoods"]), np.asarray(numbers["observed"], dtype=float)
-    likelihood = np.nanprod(seen * rates + (1 - seen) * (1 - rates), axis=1)
-    return {
-        "likelihood": likelihood,
-        "evidence": likelihood @ [numbers["prior"], 1 - numbers["prior"]],
-        "posterior_spam": posterior(numbers, rates, seen),
-    }
+    counts = [[(words[classes == label] == seen).sum(axis=0) for seen in (1, 0)] for label in (1, 0)]
+    return np.array(counts).swapaxes(1, 2)
 
 
 def answers(numbers: Numbers) -> Numbers:
-    rates, counts = numbers["likelihoods"][:, :MOST_PATTERN_WORDS], word_counts(numbers)
+    rates, seen, counts = numbers["likelihoods"], numbers["observed"], word_counts(numbers)
+    likelihood, charted = np.nanprod(seen * rates + (1 - seen) * (1 - rates), axis=1), rates[:, :MOST_PATTERN_WORDS]
+    rows = np.array(all_patterns(charted.shape[1]))
     found = {
-        "pattern_posteriors": [posterior_if_any(numbers, rates, np.array(row)) for row in all_patterns(rates.shape[1])]
+        "likelihood": likelihood,
+        "evidence": likelihood @ [numbers["prior"], 1 - numbers["prior"]],
+        "posterior_spam": posterior(numbers, rates, seen),
+        "pattern_posteriors": [posterior_if_any(numbers, charted, row) for row in rows],
     }
-    learnt: dict[str, Floats | float] = {}
     for key, smoothing in (("raw", 0), ("smoothed", numbers["smoothing"])):
-        estimates = smoothed_rates(counts, smoothing)[..., 0]
-        learnt |= {
-            f"{key}_rates": estimates,
-            f"{key}_posterior": posterior_if_any(numbers, estimates, numbers["observed"]),
-        }
-    return {**solve(numbers), **found, **learnt}
+        found[f"{key}_rates"] = smoothed_rates(counts, smoothing)[..., 0]
+        found[f"{key}_posterior"] = posterior_if_any(numbers, found[f"{key}_rates"], seen)
+    return found
 
 
 def draw(random: Generator, numbers: Numbers) -> Numbers:

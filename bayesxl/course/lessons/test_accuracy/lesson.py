@@ -7,9 +7,10 @@ import numpy as np
 from numpy.random import Generator
 
 from bayesxl.core import accuracy, rule
-from bayesxl.course.lessons.test_accuracy.solver import ESTIMATE, INFINITE, RATIO, RATIOS, UNDEFINED, zero_cells
+from bayesxl.course.lessons.test_accuracy.zero_cells import ESTIMATE, INFINITE, RATIO, RATIOS, UNDEFINED, zero_cells
 from bayesxl.course.pieces.limits import require_storable
 from bayesxl.course.pieces.pictures import pictures_of_a_test
+from bayesxl.course.pieces.steps import summed
 from bayesxl.course.pieces.two_by_two import COUNTS, RESULTS, STATES, counts_table
 from bayesxl.course.record import Call, Case, Field, Lesson, Numbers
 from bayesxl.errors import NoAnswer
@@ -214,12 +215,15 @@ def own_prevalence(case: Case) -> list[Block]:
         format=EXPECTED,
         total=Calc("expected_results", "SUM([expected(:, j)])", format=EXPECTED),
     )
-    totals = Calc(
-        "expected_totals",
-        lambda i, _: "[per] - [expected_totals(0)]" if i else "[per] * [prevalence]",
-        label=Say("total"),
-        format=EXPECTED,
-        total=Calc("expected_total", "SUM([expected_totals])", format=EXPECTED, named=False),
+    totals = summed(
+        Calc(
+            "expected_totals",
+            lambda i, _: "[per] - [expected_totals(0)]" if i else "[per] * [prevalence]",
+            label=Say("total"),
+            format=EXPECTED,
+        ),
+        "expected_total",
+        named=False,
     )
     values = Calc("own_values", predictive, label="", headers=ESTIMATE, format=SHARE, look="result")
     accuracies = Calc("own_accuracies", overall, label="", headers=ESTIMATE, format=SHARE, look="result")
@@ -241,6 +245,7 @@ def own_prevalence(case: Case) -> list[Block]:
         Name("own_accuracy", "[own_accuracies(0, 0)]"),
         Name("own_ppv", "[own_values(0, 0)]"),
         Name("own_npv", "[own_values(1, 0)]"),
+        Prose("own_heading", "heading"),
         Verdict("own_text", "IF([expected_totals(0)] < 1, {own_too_few}, {own_text})", style="text"),
         Prose("see_pictures", "note"),
         Chart("by_prevalence", "scatter", series, x=SHARE_AXIS, y=SHARE_AXIS, rows=14),
@@ -337,20 +342,17 @@ def working() -> list[Block]:
     ]
 
 
-def solve(numbers: Numbers) -> Numbers:
-    study = {name: numbers[name] for name in (*COUNTS, "confidence")}
-    table, own = accuracy.report(**study), accuracy.report(**study, prevalence=numbers["prevalence"])
-    estimates = dict(zip(MEASURES, table[:, 0], strict=True))
-    estimates |= {"own_ppv": own[2, 0], "own_npv": own[3, 0], "own_accuracy": own[7, 0]}
-    return estimates | {"report": table, "own_values": own[2:4], "own_accuracies": own[7:]}
-
-
 def answers(numbers: Numbers) -> Numbers:
     require_storable(sum(numbers[name] for name in COUNTS))
+    counts, confidence = {name: numbers[name] for name in COUNTS}, numbers["confidence"]
+    table = accuracy.report(**counts, confidence=confidence)
+    own = accuracy.report(**counts, confidence=confidence, prevalence=numbers["prevalence"])
     *planned, share, margin = (numbers[name] for name in PLAN)
-    confidence = numbers["confidence"]
     sizes = [accuracy.sample_size(p, s, margin, confidence) for p, s in zip(planned, (share, 1 - share), strict=True)]
-    found = {**solve(numbers), "sample_sizes": sizes, "sample_size": max(sizes), "true_prevalence": [], "expected": []}
+    found = dict(zip(MEASURES, table[:, 0], strict=True))
+    found |= {"own_ppv": own[2, 0], "own_npv": own[3, 0], "own_accuracy": own[7, 0]}
+    found |= {"report": table, "own_values": own[2:4], "own_accuracies": own[7:]}
+    found |= {"sample_sizes": sizes, "sample_size": max(sizes), "true_prevalence": [], "expected": []}
     sensitivity, specificity = found["sensitivity"], found["specificity"]
     if not np.isnan(sensitivity + specificity):
         found["expected"] = rule.frequencies(numbers["prevalence"], sensitivity, 1 - specificity, numbers["per"])

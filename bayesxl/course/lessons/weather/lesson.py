@@ -1,15 +1,13 @@
 """A Markov chain: two steps, a forecast day by day, and the steady state."""
 
-from cmath import rect
-from dataclasses import replace
-from itertools import product
-from math import pi
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from bayesxl.core import markov
+from bayesxl.course.lessons.weather.diagram import diagram, diagram_points
+from bayesxl.course.pieces.steps import summed
 from bayesxl.course.record import Call, Case, Field, Lesson, Numbers, Size
 from bayesxl.kinds import PROBABILITY, Kind
 from bayesxl.sheets.blocks import (
@@ -36,8 +34,6 @@ from bayesxl.text import Text
 
 HORIZON = 14
 AHEAD = Kind(Text("a whole number from 0 to {horizon}", horizon=HORIZON), 0, HORIZON, whole=True)
-# The diagram is drawn in units of about a pixel, from its centre.
-NODE_RADIUS, LOOP_RADIUS, MARGIN = 42, 22, 100
 
 
 def matrix(case: Case, name: str, formula: str, **options: Any) -> Table:
@@ -114,9 +110,7 @@ def two_steps(case: Case) -> list[Block]:
             format=SHARE,
             total=Calc("round_trip", "SUM([routes])", format=SHARE, look="result"),
         ),
-        Calc(
-            "route_counts", "1000 * [@routes]", format="0", total=Calc("round_trips", "SUM([route_counts])", format="0")
-        ),
+        summed(Calc("route_counts", "1000 * [@routes]", format="0"), "round_trips"),
     ]
     return [
         Step("step_routes"),
@@ -137,11 +131,13 @@ def day_by_day(case: Case) -> list[Block]:
         Fixed("elapsed", range(HORIZON + 1), highlight="[@elapsed] = [ahead]"),
         Calc("forecasts", day, headers=states, format=SHARE, entry="array", highlight="[@elapsed] = [ahead]"),
     ]
-    chosen = Calc("forecast", "INDEX([forecasts(:, j)], [ahead] + 1)", headers=states, format=SHARE, look="result")
+    chosen = Calc(
+        "forecast", "INDEX([forecasts(:, j)], [ahead] + 1)", label="", headers=states, format=SHARE, look="result"
+    )
     return [
         Step("step_forecast"),
         Table("forecast_rows", HORIZON + 1, columns),
-        Table("forecast_row", [Say("forecast")], [replace(chosen, label="")]),
+        Table("forecast_row", [Say("forecast")], [chosen]),
     ]
 
 
@@ -171,66 +167,9 @@ def steady_step(case: Case) -> list[Block]:
     ]
 
 
-def centres(count: int) -> list[complex]:
-    """Round an ellipse, clockwise from the top or the top left."""
-    around = [rect(1, pi / 2 + pi / count * (1 - count % 2 - 2 * k)) for k in range(count)]
-    lift = (max(z.imag for z in around) + min(z.imag for z in around)) / 2
-    return [complex(z.real * (110 + 26 * count), (z.imag - lift) * (75 + 25 * count)) for z in around]
-
-
-def arrow(source: complex, target: complex) -> tuple[list[complex], complex]:
-    """The points of a curved arrow, head included, and the place for its number."""
-    if source == target:
-        outward = source / abs(source)
-        middle = source + outward * (NODE_RADIUS + LOOP_RADIUS / 2)
-        path = [middle + outward * rect(LOOP_RADIUS, turn) for turn in np.linspace(2.25, -2.25, 13)]
-        caption = middle + outward * (LOOP_RADIUS + 12 + 10 * abs(outward.real))
-    else:
-        way = (target - source) / abs(target - source)
-        start, end = source + way * rect(NODE_RADIUS, 0.25), target - way * rect(NODE_RADIUS, -0.25)
-        path = [start + (end - start) * (t + 0.3j * t * (1 - t)) for t in np.linspace(0, 1, 13)]
-        caption = path[4] + 1j * way * (11 + 9 * abs(way.imag))
-    tip, back = path[-1], (path[-2] - path[-1]) / abs(path[-2] - path[-1])
-    return [*path, tip + back * rect(11, 0.45), tip, tip + back * rect(11, -0.45)], caption
-
-
-def diagram(count: int, width: int) -> Chart:
-    """A scatter chart, so that its numbers follow the inputs."""
-    moves = range(count * count)
-    series = [
-        *(Series(f"arrow_y({k}, :)", f"arrow_x({k}, :)", label=" ", style="thin", colour=7) for k in moves),
-        *(
-            Series(f"captions({k}, 1)", f"captions({k}, 0)", label=Live(f"{{caption_text({k})}}"), style="caption")
-            for k in moves
-        ),
-        *(
-            Series(f"nodes({k}, 1)", f"nodes({k}, 0)", label=Live(f"{{states({k})}}"), style="node", colour=0)
-            for k in range(count)
-        ),
-    ]
-    height = round(max(z.imag for z in centres(count))) + MARGIN
-    across, up = (Axis(low=-half, high=half, visible=False) for half in (round(3.3 * width), height))
-    return Chart(
-        "diagram", "scatter", [replace(one, in_legend=False) for one in series], x=across, y=up, rows=3 + height // 13
-    )
-
-
 def working(case: Case) -> Sheet:
     states = case.labels["states"]
-    count, nodes = len(states), centres(len(states))
-    moves = list(product(range(count), repeat=2))
-    paths, captions = zip(*(arrow(nodes[a], nodes[b]) for a, b in moves), strict=True)
-
-    def chance(i: int) -> str:
-        return "[one_step({}, {})]".format(*moves[i])
-
-    def coordinate(name: str, part: str) -> Calc:
-        """An arrow of probability 0 shrinks to a point, out of sight under its node."""
-
-        def formula(i: int, j: int) -> str:
-            return f"IF({chance(i)} > 0, {getattr(paths[i][j], part):.1f}, {getattr(nodes[moves[i][0]], part):.1f})"
-
-        return Calc(name, formula, headers=len(paths[0]), format="0", look="muted")
+    count = len(states)
 
     def squarings(name: str, first: PerCell, steps: int) -> list[Block]:
         """Which states lead to which in 1, 2, 4… steps, until there are at least `steps`."""
@@ -247,38 +186,24 @@ def working(case: Case) -> Sheet:
             Calc(name, f"MAX({most})"),
         ]
 
-    names = [Live(f"{{states({a})}} → {{states({b})}}") for a, b in moves]
-    places = [
-        Fixed("captions", [(round(z.real), round(z.imag)) for z in captions], headers=2),
-        Calc("caption_text", lambda i, _: f'IF({chance(i)} > 0, ROUND(100 * {chance(i)}, 1) & "%", " ")'),
-    ]
     blocks: list[Block] = [
         Prose("routes_heading", "heading"),
         *squarings("meeting", lambda i, j: "1" if i == j else "SIGN([@one_step])", count - 1),
         *squarings("meeting_at_once", "SIGN([@one_step])", (count - 1) ** 2 + 1),  # Wielandt's bound
-        Prose("diagram_heading", "heading"),
-        Prose("working_text"),
-        Table("node_rows", states, [Fixed("nodes", [(round(z.real), round(z.imag)) for z in nodes], headers=2)]),
-        Table("x_rows", names, [coordinate("arrow_x", "real"), *places]),
-        Table("y_rows", names, [coordinate("arrow_y", "imag")]),
+        *diagram_points(states),
     ]
     return Sheet("working", blocks, widths=(26, *[6] * 19))
 
 
-def solve(numbers: Numbers) -> Numbers:
-    return {
-        "two_steps": markov.after(numbers["transitions"], 2),
-        "steady_state": markov.steady_state(numbers["transitions"]),
-    }
-
-
 def answers(numbers: Numbers) -> Numbers:
-    forecasts = [markov.after(numbers["transitions"], day, numbers["start"]) for day in range(HORIZON + 1)]
+    transitions = numbers["transitions"]
+    forecasts = [markov.after(transitions, day, numbers["start"]) for day in range(HORIZON + 1)]
     return {
-        **solve(numbers),
-        "three_steps": markov.after(numbers["transitions"], 3),
+        "two_steps": markov.after(transitions, 2),
+        "three_steps": markov.after(transitions, 3),
         "forecasts": forecasts,
         "forecast": forecasts[int(numbers["ahead"])],
+        "steady_state": markov.steady_state(transitions),
     }
 
 
