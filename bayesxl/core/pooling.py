@@ -81,26 +81,27 @@ class Pooled:
         return self.prior.mean + self.own_shares * (self.prior.rates - self.prior.mean)
 
     @property
-    def sizes(self) -> Floats:
-        """How many trials each estimate is worth, and never fewer than the group's own.
+    def lent_trials(self) -> Floats:
+        """What the prior counts for in each group's interval: less than its worth, since it was only estimated.
 
-        The three variances are Prasad and Rao's: the posterior's, and those from having learnt the mean and the
-        dispersion. The first takes the dispersion as at least half its standard error, since one that small often
-        comes out as 0. Plain posteriors would cover too seldom, above all when pooling is complete.
+        It is worth less than a prior whose dispersion allows for two standard errors, than the trials behind its
+        mean, and than the group's own trials once for each other group, because a few groups cannot show that one of
+        them is no exception. These three bounds combine as variances do.
         """
-        weights, trials = self.prior.weights, self.prior.trials
-        per_trial = weights / np.maximum(trials, 1)
-        error = np.sqrt(2 / ((weights - per_trial) ** 2).sum())  # of the dispersion
-        posterior = 1 / (1 / max(self.prior.dispersion, error / 2) + trials)
-        from_mean = (1 - self.own_shares) ** 2 / weights.sum()
-        from_dispersion = 2 * error**2 * weights * per_trial**2
-        return np.maximum(1 / (posterior + from_mean + from_dispersion) - 1, np.maximum(trials, 1))
+        weights, trials = self.prior.weights, np.maximum(self.prior.trials, 1)
+        error = np.sqrt(2 / ((weights - weights / trials) ** 2).sum())  # of the dispersion
+        high = min(np.hypot(self.prior.dispersion, 2 * error), MOST_DISPERSION)
+        others = np.count_nonzero(weights) - 1
+        return 1 / (high / (1 - high) + 1 / weights.sum() + 1 / (others * trials))
 
     def summary(self, credibility: float = 0.95) -> Floats:
-        """A row a group: estimate, lower, upper. The limits are those of a beta with that mean and size."""
+        """A row a group: estimate, lower, upper. The limits are the posterior's after the lent trials and its own."""
         tail = (1 - OPEN_PROBABILITY.check("credibility", credibility)) / 2
-        seen, clean = self.sizes * self.estimates, self.sizes * (1 - self.estimates)
-        return np.column_stack([self.estimates, _lower_limit(seen, clean, tail), 1 - _lower_limit(clean, seen, tail)])
+        prior, lent, estimates = self.prior, self.lent_trials, self.estimates
+        seen = lent * prior.mean + prior.trials * prior.rates
+        clean = lent * (1 - prior.mean) + prior.trials * (1 - prior.rates)
+        lower, upper = _lower_limit(seen, clean, tail), 1 - _lower_limit(clean, seen, tail)
+        return np.column_stack([estimates, np.minimum(lower, estimates), np.maximum(upper, estimates)])
 
 
 def _lower_limit(seen: Floats, clean: Floats, tail: Floats) -> Floats:

@@ -8,10 +8,10 @@ from bayesxl.core.pooling import pool
 HITS = [18, 17, 16, 15, 14, 14, 13, 12, 11, 11, 10, 10, 10, 10, 10, 9, 8, 7]
 
 
-def simulated(groups, mean, worth, trials):
+def simulated(groups, mean, worth, trials, draws=6000):
     """The squared error of the estimates over that of the raw rates, and how often the 95% intervals cover."""
     chance, errors, covered = np.random.default_rng(groups), [], []
-    for _ in range(6000 // groups):
+    for _ in range(draws // groups):
         sizes = np.exp(chance.uniform(*np.log(trials), groups)).astype(int)
         truth = chance.beta(mean * worth, (1 - mean) * worth, groups)
         events = chance.binomial(sizes, truth)
@@ -29,7 +29,15 @@ def simulated(groups, mean, worth, trials):
 def test_estimates_beat_raw_rates_and_intervals_cover(groups, mean, worth, trials):
     error, coverage = simulated(groups, mean, worth, trials)
     assert error < 0.7
-    assert 0.91 < coverage < 0.97
+    assert 0.93 < coverage < 0.98
+
+
+@pytest.mark.parametrize(
+    ("groups", "mean", "worth", "trials"),
+    [(4, 0.003, 300, (5, 100_000)), (4, 0.02, 50, (5, 500)), (3, 0.1, 30, (5, 500)), (30, 0.003, 300, (5, 500))],
+)
+def test_intervals_cover_with_few_groups_or_few_events(groups, mean, worth, trials):
+    assert simulated(groups, mean, worth, trials, draws=2000)[1] > 0.93
 
 
 def test_the_first_round_is_pearsons_test():

@@ -58,8 +58,8 @@ _POOLING = {
         scatter, IFERROR(SUM(weights*(rates-mean)^2)/(mean*(1-mean)), 0),
         leverages, weights*(1-weights/SUM(weights)), by_chance, SUM(leverages/(sizes+(sizes=0))),
         MIN(MAX((scatter-by_chance)/(SUM(leverages)-by_chance), so_far), 0.5)))""",
-    "BXL_LOWER_LIMITS": """LAMBDA(seen, clean, tail,
-        MAP(seen, clean, LAMBDA(one, other, IF(one<0.01, 0, BETA.INV(tail, one, MAX(other, 0.5))))))""",
+    "BXL_LOWER_ENDS": """LAMBDA(seen, clean, tail, estimates, MAP(seen, clean, estimates, LAMBDA(one, other, estimate,
+        IF(one<0.01, 0, MIN(BETA.INV(tail, one, MAX(other, 0.5)), estimate)))))""",
 }
 _POOL = """LET(
     known, (events<>"")*(trials<>""), seen, IF(known, events, 0), sizes, IF(known, trials, 0),
@@ -67,12 +67,12 @@ _POOL = """LET(
         divisors, sizes+(sizes=0), rates, seen/divisors,
         dispersion, BXL_DISPERSION(rates, sizes, BXL_DISPERSION(rates, sizes, BXL_DISPERSION(rates, sizes, 0))),
         weights, sizes/(1+(sizes-1)*dispersion), mean, SUM(weights*rates)/SUM(weights),
-        own_shares, weights*dispersion, estimates, mean+own_shares*(rates-mean), per_trial, weights/divisors,
-        error, SQRT(2/SUM((weights-per_trial)^2)),
-        variances, 1/(1/MAX(dispersion, error/2)+sizes)+(1-own_shares)^2/SUM(weights)+2*error^2*weights*per_trial^2,
-        worth, IF(1/variances-1>divisors, 1/variances-1, divisors), tail, (1-credibility)/2,
-        IF(known, HSTACK(estimates, BXL_LOWER_LIMITS(worth*estimates, worth*(1-estimates), tail),
-            1-BXL_LOWER_LIMITS(worth*(1-estimates), worth*estimates, tail)), #VALUE!))))"""
+        estimates, mean+weights*dispersion*(rates-mean), tail, (1-credibility)/2,
+        high, MIN(SQRT(dispersion^2+8/SUM((weights-weights/divisors)^2)), 0.5),
+        lent, 1/(high/(1-high)+1/SUM(weights)+1/((SUM(1*(sizes>0))-1)*divisors)),
+        alphas, lent*mean+seen, betas, lent*(1-mean)+(sizes-seen),
+        IF(known, HSTACK(estimates, BXL_LOWER_ENDS(alphas, betas, tail, estimates),
+            1-BXL_LOWER_ENDS(betas, alphas, tail, 1-estimates)), #VALUE!))))"""
 
 FUNCTIONS = [
     Function(

@@ -26,8 +26,9 @@ def expected(n, shown):
     per_trial = np.where(used, 1 / (1 + (trials - 1) * n.dispersion), 0)
     weights = trials * per_trial
     error = np.sqrt(2) / np.linalg.norm(weights - per_trial)
-    variance = 1 / (1 / max(n.dispersion, error / 2) + trials) + (1 - n.own_shares) ** 2 / weights.sum()
-    variance += 2 * error**2 * trials * per_trial**3
+    high = min(np.hypot(n.dispersion, 2 * error), 0.5)
+    bounds = [1 / high - 1, weights.sum(), (used.sum() - 1) * trials.clip(1)]
+    lent, events = 1 / sum(1 / bound for bound in bounds), np.where(known, n.events, 0)
     picks = np.array([np.nanargmax(raw), np.nanargmax(n.estimates), np.nanargmin(only(used, trials))])
     plotted = np.where(used, np.arange(len(trials)), trials.argmax())
     columns = {"events": n.events, "trials": n.trials, "raw_rates": raw, "own_shares": n.own_shares}
@@ -58,7 +59,11 @@ def expected(n, shown):
         "used_trials": trials,
         "used_rates": np.nan_to_num(raw),
         "weights": weights,
-        "sizes": np.maximum(1 / variance - 1, trials.clip(1)),
+        "high_dispersion": high,
+        "most_lent": bounds[0] * bounds[1] / (bounds[0] + bounds[1]),
+        "lent_trials": lent,
+        "alphas": lent * n.prior_mean + events,
+        "betas": Near(lent * (1 - n.prior_mean) + trials - events),
         "plot_trials": trials[plotted],
         "plot_rates": raw[plotted],
         "plot_estimates": n.estimates[plotted],

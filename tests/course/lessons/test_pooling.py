@@ -33,7 +33,10 @@ def test_none_of_five_is_not_put_above_thirty_of_nine_hundred(lang):
     assert "14.3%" in book["mistake"][0][0]
     names = built(LESSON, lang)[0].labels["groups"]
     assert book["picked_names"] == [[names[2]], [names[3]], [names[0]]]
-    assert all(words in book["report_text"][0][0] for words in ("Prasad", names[3]))
+    assert all(
+        words in book["report_text"][0][0]
+        for words in ("method of moments" if lang == "en" else "モーメント法", names[3])
+    )
 
 
 def test_real_columns_get_the_right_value_or_a_sentence(engine):

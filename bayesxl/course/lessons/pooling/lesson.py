@@ -72,7 +72,7 @@ def sheets(case: Case) -> list[Sheet]:
     return [
         Sheet("lesson", lesson, widths=(29, 16, *[13] * 6)),
         Sheet("groups", groups(case), widths=(22, *[13] * 7, 8), freeze="events"),
-        Sheet("working", working(case), widths=(28, *[15] * 6)),
+        Sheet("working", working(case), widths=(30, *[13] * 8)),
     ]
 
 
@@ -130,7 +130,6 @@ def groups(case: Case) -> list[Block]:
     def lower_limit(seen: str, clean: str) -> str:
         return f"IF({seen} < {pooling.NEGLIGIBLE}, 0, BETA.INV([tail], {seen}, MAX({clean}, 0.5)))"
 
-    seen, clean = "[@sizes] * [@estimates]", "[@sizes] * (1 - [@estimates])"
     columns = [
         Input("group_names", case.labels["groups"]),
         case.input("events", alert=f"AND({COMPLETE_ROW}, [@events] > [@trials])"),
@@ -138,8 +137,8 @@ def groups(case: Case) -> list[Block]:
         Calc("raw_rates", 'IF([@used_trials] = 0, "", [@events] / [@trials])', format=RATE),
         Calc("own_shares", f'IF({COMPLETE_ROW}, [@weights] * [dispersion], "")', format=RATE),
         replace(filled("estimates", "[prior_mean] + [@own_shares] * ([@used_rates] - [prior_mean])"), look="result"),
-        filled("lowers", lower_limit(seen, clean)),
-        filled("uppers", f"1 - {lower_limit(clean, seen)}"),
+        filled("lowers", f"MIN({lower_limit('[@alphas]', '[@betas]')}, [@estimates])"),
+        filled("uppers", f"MAX(1 - {lower_limit('[@betas]', '[@alphas]')}, [@estimates])"),
         filled("ranks", "RANK([@estimates], [estimates])", "0"),
     ]
     return [

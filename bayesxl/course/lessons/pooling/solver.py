@@ -27,20 +27,21 @@ def rounds() -> list[Block]:
         Calc("round_leverages", f"SUM({leverages})", entry="array", format=FIGURE),
     ]
     error = f"SQRT(2 / SUM(([weights] - [weights] / {_DIVISORS})^2))"
-    return [Table("rounds", ROUNDS + 1, columns), Calc("dispersion_error", error, entry="array", format=SMALL)]
+    high = f"MIN(SQRT([dispersion]^2 + (2 * [dispersion_error])^2), {MOST_DISPERSION})"
+    return [
+        Table("rounds", ROUNDS + 1, columns),
+        Calc("dispersion_error", error, entry="array", format=SMALL),
+        Calc("high_dispersion", high, format=SMALL),
+        Calc("most_lent", "1 / ([high_dispersion] / (1 - [high_dispersion]) + 1 / [round_weights(-1)])", format=FIGURE),
+    ]
 
 
 def for_each_group() -> list[Calc]:
-    trials = "MAX([@used_trials], 1)"
-    variances = [
-        "1 / (1 / MAX([dispersion], [dispersion_error] / 2) + [@used_trials])",
-        "(1 - [@own_shares])^2 / [round_weights(-1)]",
-        f"2 * [dispersion_error]^2 * [@weights]^3 / {trials}^2",
-    ]
-    size = f"MAX(1 / ({' + '.join(variances)}) - 1, {trials})"
     return [
         Calc("used_trials", f"IF({COMPLETE_ROW}, [@trials], 0)", format=WHOLE),
         Calc("used_rates", "IF([@used_trials] = 0, 0, [@events] / [@used_trials])", format=RATE),
         Calc("weights", "[@used_trials] / (1 + ([@used_trials] - 1) * [dispersion])", format=FIGURE),
-        Calc("sizes", f'IF([@own_shares] = "", "", {size})', format=FIGURE),
+        Calc("lent_trials", "1 / (1 / [most_lent] + 1 / ([degrees] * MAX([@used_trials], 1)))", format=FIGURE),
+        Calc("alphas", "[@lent_trials] * [prior_mean] + [@used_trials] * [@used_rates]", format=FIGURE),
+        Calc("betas", "[@lent_trials] * (1 - [prior_mean]) + [@used_trials] * (1 - [@used_rates])", format=FIGURE),
     ]
