@@ -43,12 +43,17 @@ def standard_error(points: roc.Curve) -> float:
 def auc(scores: ArrayLike, outcomes: ArrayLike, confidence: float = 0.95) -> Floats:
     """The AUC, then DeLong's lower and upper limits, kept between 0 and 1.
 
+    If every pair of cases compares the same way, DeLong's interval has no width. The smaller class then gives that many
+    independent pairs, and the limits allow for the share of other pairs that they could all have missed.
+
     >>> auc([1, 2, 2, 3, 4, 5], [0, 0, 1, 0, 1, 1]).round(4).tolist()
     [0.8333, 0.4561, 1.0]
     """
     points = curve(scores, outcomes)
-    area, margin = points.auc, critical_value(confidence) * standard_error(points)
-    return np.clip([area, area - margin, area + margin], 0, 1)
+    area, error = points.auc, standard_error(points)
+    margin, pairs = critical_value(confidence) * error, min(points.hits[-1], points.alarms[-1])
+    unseen = 1 - ((1 - confidence) / 2) ** (1 / pairs) if error < 1e-12 else 0
+    return np.clip([area, area - margin - area * unseen, area + margin + (1 - area) * unseen], 0, 1)
 
 
 def error_costs(
@@ -76,7 +81,8 @@ def best(
     points = curve(scores, outcomes)
     if points.auc < 0.5:
         raise NoAnswer(
-            "The score runs the wrong way: its AUC is {auc:.3g}, so lower scores go with outcome 1. Put a minus sign before scores.",
+            "The score runs the wrong way: its AUC is {auc:.3g}, so lower scores go with outcome 1. "
+            'Negate them and keep the blanks, as in IF(A2:A99="", "", -A2:A99).',
             auc=points.auc,
         )
     chosen = points.cheapest(*error_costs(points, cost_ratio, prevalence))

@@ -40,7 +40,8 @@ def on_both_routes(name, arguments, windows, lambdas):
         ("BAYES_PREDICT", (0, 0, 0, 0), 1),
         ("BAYES_AUC", IMAGES, [0.893171, 0.832952, 0.953390]),
         ("BAYES_AUC", (column(*(-RATINGS).tolist()), IMAGES[1]), [0.106829, 0.046610, 0.167048]),
-        ("BAYES_AUC", (column(7, 7, 7, 7), column(0, 1, 0, 1)), [0.5, 0.5, 0.5]),
+        ("BAYES_AUC", (column(7, 7, 7, 7), column(0, 1, 0, 1)), [0.5, 0.079057, 0.920943]),  # 0.5 × √0.025
+        ("BAYES_AUC", (column(1, 2, 3, 4, 5, 6, 7), column(0, 0, 0, 1, 1, 1, 1)), [1, 0.025 ** (1 / 3), 1]),
         ("BAYES_CUTOFF", IMAGES, [4, 0.862745, 0.775862]),
         ("BAYES_CUTOFF", (*IMAGES, 10, 0.02), [5, 33 / 51, 56 / 58]),
         ("BAYES_CUTOFF", (*IMAGES, 100), [1, 1, 0]),

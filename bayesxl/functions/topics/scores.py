@@ -61,7 +61,9 @@ FUNCTIONS = [
             variance, IFERROR(SUM(positives*(1-(alarms-negatives/2)/well-area)^2)/ill/(ill-1)
                 +SUM(negatives*((hits-positives/2)/ill-area)^2)/well/(well-1), #NUM!),
             margin, -NORM.S.INV((1-confidence)/2)*SQRT(variance),
-            MAKEARRAY(1, 3, LAMBDA(line, field, CHOOSE(field, area, MAX(area-margin, 0), MIN(area+margin, 1))))"""
+            unseen, IF(SQRT(variance)<1E-12, 1-((1-confidence)/2)^(1/MIN(ill, well)), 0),
+            MAKEARRAY(1, 3, LAMBDA(line, field,
+                CHOOSE(field, area, MAX(area-margin-area*unseen, 0), MIN(area+margin+(1-area)*unseen, 1))))"""
         ),
         _HELPERS,
     ),

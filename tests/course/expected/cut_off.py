@@ -1,5 +1,6 @@
 import numpy as np
 from scipy.special import ndtri
+from scipy.stats import beta
 
 from tests.course.expected.tools import Near, bayes, only
 
@@ -16,6 +17,7 @@ def expected(n, shown):
     hits, alarms = ((side[:, None] >= cut_offs).mean(axis=0) for side in (ill, well))
     best, cheapest = (only(not np.isnan(x), np.sum(values >= x)) for x in (n.cut_off, n.cost_cut_off))
     near = int(np.fmax(1, np.minimum(best - 2, len(values) - 4))) - 1 + np.arange(5)
+    tail = (1 - n.confidence) / 2
     miss, in_band = n.prevalence * n.cost_ratio, (n.band_ill / len(ill), n.band_well / len(well))
     return {
         "ill": len(ill),
@@ -24,7 +26,8 @@ def expected(n, shown):
         "own_hits": np.sum(ill >= n.own_cut_off),
         "own_cleared": np.sum(well < n.own_cut_off),
         "own_youden": Near(np.mean(ill >= n.own_cut_off) - np.mean(well >= n.own_cut_off)),
-        "lowest": values[-1],
+        "direction": 1,
+        "last_score": values[-1],
         "last_row": len(values),
         "curve_cut_offs": [np.nan, *cut_offs],
         "curve_hits": [0, *hits],
@@ -34,6 +37,8 @@ def expected(n, shown):
         "well_variance": Near(variances[1], 1e-20),
         "standard_error": Near(np.sqrt(sum(variances))),
         "critical_value": ndtri(0.5 + n.confidence / 2),
+        "margin": Near(ndtri(0.5 + n.confidence / 2) * np.sqrt(sum(variances))),
+        "unseen_share": only(min(wins.shape) > 1, (np.ptp(wins) == 0) * beta.isf(tail, 1, min(wins.shape))),
         "best_youden": Near(max(hits - alarms)),
         "best_row": best,
         "false_positive_rate": Near(1 - n.specificity),

@@ -4,6 +4,7 @@ import pytest
 from bayesxl.course.cases import load_case
 from bayesxl.text import LANGS
 from tests.course.twins import assert_shows, built, compare, stored
+from tests.engines import IronCalc, numbers_in
 
 LESSON = "cut-off"
 
@@ -14,10 +15,10 @@ def cases(scores, outcomes, **more):
 
 CORNERS = [
     (cases([-1, None, 0, 0, 9, -2, 2, -0.5], [0, 1, 1, 0, None, 0, 1, 1]), "report_text", "Incomplete rows (2)"),
-    (cases([1 / 3, 2 / 3, 1 / 7, 5 / 7, 2 / 3], [0, 1, 0, 1, 1]), "interval_caveat", "understates"),
+    (cases([1 / 3, 2 / 3, 1 / 7, 5 / 7, 2 / 3], [0, 1, 0, 1, 1]), "interval_caveat", "standard error is 0"),
     (cases([1, 2, 3, 4], [0, 0, 1, 0], cost_ratio=50), "report_text", "too few cases"),
     (cases([1, 2, 3, 4, 5], [0, 1, 0, 1, 1]), "answer", "no better than chance"),
-    (cases([1, 2, 3], [1, 1, 1]), "answer", "one with outcome 0"),
+    (cases([1, 2, 3], [1, 1, 1]), "answer", "and one without"),
     (cases([4, 3, 2, 1], [0, 1, 0, 1]), "answer", "runs the wrong way: its AUC is 0.250"),
     (cases([7, 7, 7, 7], [0, 1, 0, 1]), "answer", "does not separate"),
     ({"prevalence": 0.001}, "cheapest_ok_message", "calling every case negative"),
@@ -47,6 +48,27 @@ def test_real_columns_get_the_right_value_or_a_sentence(engine):
     for (change, name, words), book in zip(CORNERS, books, strict=True):
         compare(case, data, change, book)
         assert words in book[name][0][0]
+
+
+def test_outcomes_in_words_and_a_score_that_runs_downwards(engine):
+    case, data = built(LESSON, "ja")
+    scores, outcomes = case.numbers["scores"], case.numbers["outcomes"]
+    words = ["悪性" if outcome else "良性" for outcome in outcomes]
+    kept = cases([*(6 - scores), 2, None], [*words, "", "良性"], ill_label="悪性", well_label="良性", higher_is_ill=0)
+    mistyped = kept | {"scores": [1] * 300, "outcomes": ["悪性", "良性"] * 149 + ["良性", "疑い"]}
+    book, *refused = engine.recalculate(data, [kept, mistyped, {"scores": [*scores, "<5"]}])
+    figures = {"auc": 0.893171, "auc_lower": 0.832952, "cut_off": 2, "sensitivity": 0.862745, "specificity": 0.775862}
+    assert_shows(book, figures | {"cost_cut_off": 1, "own_hits": 46, "own_cleared": 39, "left_out": 2}, 3e-7)
+    assert "2 以下が陽性" in book["answer"][0][0]
+    for book, row in zip(refused, (299, len(scores)), strict=True):
+        assert f"{book.area('scores').row + row} 行目" in book["answer"][0][0]
+        assert np.isnan(numbers_in(book, "auc")).all()
+
+
+def test_labels_that_would_be_miscounted_are_refused():
+    kept = cases([1, 2, 3, 4], ["MI", "MI*", "MI", "MI*"], ill_label="MI*", well_label="MI")
+    (book,) = IronCalc().recalculate(built(LESSON, "en")[1], [kept])
+    assert "must not hold *" in book["answer"][0][0]
 
 
 def test_every_row_can_be_filled(engine):

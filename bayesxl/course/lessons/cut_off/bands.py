@@ -9,8 +9,8 @@ from bayesxl.sheets.formats import SHARE, WHOLE
 def bands(case: Case) -> list[Block]:
     rows = case.sizes["bands"]
 
-    def cases(name: str, outcome: int) -> Calc:
-        reaching = count(outcome, '">=" & [@band_starts]')
+    def cases(name: str, group: str) -> Calc:
+        reaching = count(group, '">=" & [@band_starts]')
         higher = [f" - SUM([{name}(i+1:)])"] * (rows - 1) + [""]
         return Calc(name, lambda i, _: f'IF([@band_starts] = "", "", {reaching}{higher[i]})', format=WHOLE)
 
@@ -22,8 +22,8 @@ def bands(case: Case) -> list[Block]:
     posterior = f"IF([@band_well] = 0, 1, {weighted} / ({weighted} + 1 - [prevalence]))"
     columns = [
         case.input("band_starts"),
-        cases("band_ill", 1),
-        cases("band_well", 0),
+        cases("band_ill", "ill"),
+        cases("band_well", "well"),
         Calc("band_ratios", if_any(ratio), format="0.00#", look="result"),
         Calc("band_posteriors", if_any(posterior), format=SHARE),
     ]

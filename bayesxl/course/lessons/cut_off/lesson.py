@@ -8,8 +8,8 @@ from numpy.random import Generator
 from bayesxl.core import cutoffs
 from bayesxl.course.lessons.cut_off.bands import bands
 from bayesxl.course.lessons.cut_off.curve import ALARMS, AREA, CUT_OFFS, HITS, count, curve
+from bayesxl.course.lessons.cut_off.rows import data, odd_rows, tally
 from bayesxl.course.pieces.report import for_a_report
-from bayesxl.course.pieces.steps import rows_shown
 from bayesxl.course.record import Call, Case, Field, Lesson, Numbers, Size
 from bayesxl.errors import NoAnswer
 from bayesxl.kinds import FLAG, NUMBER, OPEN_PROBABILITY, POSITIVE, Floats
@@ -32,6 +32,7 @@ from bayesxl.sheets.blocks import (
 from bayesxl.sheets.formats import DECIMAL, EXPECTED, SHARE, WHOLE
 
 NEIGHBOURS = 2
+ALIKE = "[standard_error] < 1E-12"  # every pair of cases compares the same way
 WRONG_WAY = "[auc] < 0.5 - 1E-12"
 
 
@@ -42,15 +43,11 @@ def sheets(case: Case) -> list[Sheet]:
         Series("sensitivity", "false_positive_rate", label=Say("by_youden"), style="points", colour=1),
         Series("cost_sensitivity", "cost_alarm", label=Say("by_cost"), style="crosses", colour=3),
     ]
-    report = """{report_cases} & IF([left_out] > 0, {report_blanks}, "")
-        & IF(ISNUMBER([auc_lower]), {report_interval}, {report_area}) & {report_cut_off}"""
+    report = f"""{{report_cases}} & IF([left_out] > 0, {{report_blanks}}, "")
+        & IF(ISNUMBER([auc_lower]), IF({ALIKE}, {{report_bound}}, {{report_interval}}), {{report_area}}) & {{report_cut_off}}"""
     lesson: list[Block] = [
         *case.opening(),
-        Prose("see_data"),
-        Calc("ill", count(1), format=WHOLE),
-        Calc("well", count(0), format=WHOLE),
-        Calc("left_out", "COUNT([scores], [outcomes]) - 2 * ([ill] + [well])", format=WHOLE, caution="[left_out] > 0"),
-        Check("inputs_ok", ["scores", "outcomes"], [Rule(f"{count(1)} * {count(0)} = 0", Say("one_class"))]),
+        *tally(),
         Verdict("answer", '{answer} & IF(IFERROR([auc_lower], 1) <= 0.5, {near_chance}, "")'),
         Chart("roc", "scatter", series, x=SHARE_AXIS, y=SHARE_AXIS, rows=20),
         *one_cut_off(case),
@@ -63,14 +60,11 @@ def sheets(case: Case) -> list[Sheet]:
         *for_a_report(report),
         *case.closing(),
     ]
-    cases = Table(
-        "cases", case.sizes["cases"], [*map(case.input, ["scores", "outcomes"])], shown=rows_shown(case, "scores")
-    )
     return [
         Sheet("lesson", lesson, widths=(30, *[14] * 6)),
-        Sheet("data", [Prose("data_text"), cases], widths=(22, 22, 66), freeze="scores"),
+        Sheet("data", data(case), widths=(22, 22, 66), freeze="scores"),
         Sheet("bands_sheet", bands(case), widths=(30, *[14] * 6)),
-        Sheet("curve", curve(case), widths=(28, 20, 20, 20)),
+        Sheet("curve", [*curve(case), *odd_rows()], widths=(34, 20, 20, 20)),
     ]
 
 
@@ -78,8 +72,8 @@ def one_cut_off(case: Case) -> list[Block]:
     return [
         Step("step_try"),
         case.input("own_cut_off"),
-        Calc("own_hits", count(1, '">=" & [own_cut_off]'), format=WHOLE),
-        Calc("own_cleared", count(0, '"<" & [own_cut_off]'), format=WHOLE),
+        Calc("own_hits", count("ill", "[positive_side] & [own_cut_off]"), format=WHOLE),
+        Calc("own_cleared", f"[well] - {count('well', '[positive_side] & [own_cut_off]')}", format=WHOLE),
         Calc("own_sensitivity", "[own_hits] / [ill]", format=SHARE),
         Calc("own_specificity", "[own_cleared] / [well]", format=SHARE),
         Calc("own_youden", "[own_sensitivity] + [own_specificity] - 1", format=DECIMAL, look="result"),
@@ -91,16 +85,19 @@ def area(case: Case) -> list[Block]:
     def limit(name: str, formula: str) -> Calc:
         return Calc(name, formula, format=DECIMAL, look="result", may_fail=True)
 
-    caveat = 'IF(ISNUMBER([standard_error]), IF([standard_error] < 1E-12, {no_width}, ""), {no_interval})'
+    caveat = f'IF(ISNUMBER([standard_error]), IF({ALIKE}, {{no_width}}, ""), {{no_interval}})'
+    unseen = f"IF({ALIKE}, 1 - ((1 - [confidence]) / 2)^(1 / MIN([ill], [well])), 0)"
     return [
         Step("step_area"),
         case.input("confidence"),
         Calc("auc", AREA, entry="array", format=DECIMAL, look="result"),
-        limit("auc_lower", "MAX(0, [auc] - [critical_value] * [standard_error])"),
-        limit("auc_upper", "MIN(1, [auc] + [critical_value] * [standard_error])"),
+        limit("auc_lower", "MAX(0, [auc] - [margin] - [auc] * [unseen_share])"),
+        limit("auc_upper", "MIN(1, [auc] + [margin] + (1 - [auc]) * [unseen_share])"),
         Name("auc_summary", "[auc]:[auc_upper]"),
         Calc("standard_error", "SQRT([ill_variance] + [well_variance])", format=DECIMAL, may_fail=True),
         Calc("critical_value", "NORM.S.INV((1 + [confidence]) / 2)", format=DECIMAL),
+        Calc("margin", "[critical_value] * [standard_error]", format=DECIMAL, may_fail=True),
+        Calc("unseen_share", unseen, format=DECIMAL, may_fail=True),
         Check("confidence_ok", ["confidence"]),
         Verdict("interval_caveat", caveat, style="warning"),
     ]
@@ -123,21 +120,17 @@ def youden() -> list[Block]:
     return [
         Step("step_youden"),
         Calc("best_youden", f"MAX({HITS} - {ALARMS})", entry="array", format=DECIMAL),
-        Calc("cut_off", highest_where(f"{HITS} - {ALARMS} > [best_youden] - 1E-12"), entry="array", look="result"),
+        Calc("best_row", f"MATCH(TRUE, {HITS} - {ALARMS} > [best_youden] - 1E-12, 0)", entry="array"),
+        Calc("cut_off", f"INDEX({CUT_OFFS}, [best_row])", look="result"),
         Calc("sensitivity", f"INDEX({HITS}, [best_row])", format=SHARE, look="result"),
         Calc("specificity", "1 - [false_positive_rate]", format=SHARE, look="result"),
         Name("youden_summary", "[cut_off]:[specificity]"),
         Calc("false_positive_rate", f"INDEX({ALARMS}, [best_row])", format=SHARE),
         Calc("hits", "ROUND([sensitivity] * [ill], 0)", format=WHOLE),
         Calc("cleared", "ROUND([specificity] * [well], 0)", format=WHOLE),
-        Calc("best_row", f"MATCH([cut_off], {CUT_OFFS}, 0)"),
         Check("direction_ok", ["best_youden"], rules),
         Table("neighbours", 2 * NEIGHBOURS + 1, columns),
     ]
-
-
-def highest_where(test: str) -> str:
-    return f"MAX(IF({test}, {CUT_OFFS}))"
 
 
 def cheapest(case: Case) -> list[Block]:
@@ -149,12 +142,12 @@ def cheapest(case: Case) -> list[Block]:
         Check("costs_ok", ["prevalence", "cost_ratio"]),
         Calc("miss_weight", "[prevalence] * [cost_ratio]", format=DECIMAL),
         Calc("least_cost", f"MIN({costs})", entry="array", format=DECIMAL),
-        Calc("cost_cut_off", highest_where(f"{costs} <= {least}"), entry="array", look="result"),
+        Calc("cost_row", f"MATCH(TRUE, {costs} <= {least}, 0)", entry="array"),
+        Calc("cost_cut_off", f"INDEX({CUT_OFFS}, [cost_row])", look="result"),
         Calc("cost_sensitivity", f"INDEX({HITS}, [cost_row])", format=SHARE, look="result"),
         Calc("cost_specificity", "1 - [cost_alarm]", format=SHARE, look="result"),
         Name("cost_summary", "[cost_cut_off]:[cost_specificity]"),
         Calc("cost_alarm", f"INDEX({ALARMS}, [cost_row])", format=SHARE),
-        Calc("cost_row", f"MATCH([cost_cut_off], {CUT_OFFS}, 0)"),
         Calc("found", "1000 * [prevalence] * [cost_sensitivity]", format=EXPECTED),
         Calc("alarms", "1000 * (1 - [prevalence]) * [cost_alarm]", format=EXPECTED),
         Calc("cost_ppv", "[found] / ([found] + [alarms])", format=SHARE),

@@ -38,6 +38,8 @@ def thresholds(case: Case) -> list[Block]:
         Step("step_clinic"),
         *map(case.input, [*TREATMENT, "prior"]),
         Check("clinic_ok", [*TREATMENT, "prior"]),
+        Verdict("clinic_text", "IF([test_edge] > 0, {three_zones}, {two_zones}) & {this_patient}"),
+        Chart("zones", "scatter", series, x=SHARE_AXIS),
         *(Calc(name, formula, format=AMOUNT) for name, formula in amounts.items()),
         Calc("untested_threshold", "[harm] / ([harm] + [benefit])", format=SHARE),
         Calc("test_edge", f"ROUND({payoffs_at('[untested_threshold]')[1]}, 12)", format=AMOUNT),
@@ -45,8 +47,6 @@ def thresholds(case: Case) -> list[Block]:
         threshold("treat_threshold", "([spared_loss] - [test_cost]) / ([spared_loss] + [missed_gain])"),
         Table("options", OPTIONS, [Calc("option_payoffs", lambda i, _: payoffs_at("[prior]")[i], format=AMOUNT)]),
         Calc("best_option", best, look="text"),
-        Verdict("clinic_text", "IF([test_edge] > 0, {three_zones}, {two_zones}) & {this_patient}", style="text"),
-        Chart("zones", "scatter", series, x=SHARE_AXIS),
     ]
 
 

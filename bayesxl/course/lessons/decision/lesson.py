@@ -37,6 +37,7 @@ def sheets(case: Case) -> list[Sheet]:
     tied = f'IF([best_payoff] - LARGE([expected_payoffs], 2) <= {ROUNDING}, {{tied}}, "")'
     lesson: list[Block] = [
         *case.opening(),
+        Prose("see_clinic", "note"),
         *inputs(case),
         Verdict("answer", f"{{answer}} & {tied} & {advice}"),
         *without_a_test(case),
@@ -44,11 +45,11 @@ def sheets(case: Case) -> list[Sheet]:
         Prose("common_mistake", "heading"),
         Verdict("hasty", f"{{hasty}} & IF([hasty_loss] > {ROUNDING}, {{hasty_costs}}, {{hasty_lucky}})", style="text"),
         *for_a_report(),
-        *thresholds(case),
         *case.closing(),
     ]
     return [
         Sheet("lesson", lesson, widths=(31, *[14] * max(6, len(states) + 1, len(results) + 1))),
+        Sheet("clinic", thresholds(case), widths=(31, *[14] * 6)),
         Sheet("working", [Prose("working_text"), *acting_on_the_likeliest(), *chart_points()], widths=(32, 16, 16, 16)),
     ]
 
