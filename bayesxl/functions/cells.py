@@ -1,6 +1,7 @@
 """Cells as Excel or Python hands them over, read as a record's arguments."""
 
 import math
+import re
 from collections.abc import Callable
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -23,6 +24,10 @@ Cell = Value | BayesError
 ERRORS = {2000: "#NULL!", 2007: "#DIV/0!", 2015: "#VALUE!", 2023: "#REF!", 2029: "#NAME?", 2036: "#NUM!", 2042: "#N/A"}
 _COM_ERRORS = range(-2146828288 + 2000, -2146828288 + 2100)  # COM gives an error cell as 0x800A0000 + its number
 _DAY_ZERO = datetime(1899, 12, 30)
+# What a number typed as text may hold. Commas and slashes are left out: their meaning depends on the country.
+NARROW, WIDE = "0123456789.%- ", "０１２３４５６７８９．％－\u3000"
+_NARROWING = str.maketrans(WIDE, NARROW)
+_NUMERAL = re.compile(r"(-?(?:\d+\.?\d*|\.\d+))(%?)", re.ASCII)
 
 
 def plain(cell: object) -> Value:
@@ -41,6 +46,12 @@ def plain(cell: object) -> Value:
         moment = cell.replace(tzinfo=None) if isinstance(cell, datetime) else datetime(cell.year, cell.month, cell.day)
         return (moment - _DAY_ZERO) / timedelta(days=1)
     return str(cell)
+
+
+def from_text(text: str) -> float | None:
+    """The number in "0.9", "０．９" or "90%". BXL_FROM_TEXT is its twin."""
+    match = _NUMERAL.fullmatch(text.translate(_NARROWING).strip(" "))
+    return match and float(match[1] + "e-2" * len(match[2]))
 
 
 def as_rows(name: str, value: object) -> Rows:
@@ -103,7 +114,9 @@ def as_numbers(argument: Argument, rows: Rows) -> Floats:
     def number(value: Value) -> float:
         if value is None or (argument.gaps and value in UNKNOWN):
             return float(argument.default) if isinstance(argument.default, Real) else math.nan
-        return float(value) if type(value) is float or (type(value) is bool and argument.kind is FLAG) else math.inf
+        if isinstance(value, str):
+            return math.inf if (typed := from_text(value)) is None else typed
+        return float(value) if type(value) is float or argument.kind is FLAG else math.inf
 
     numbers = converted(argument.name, rows, number)
     return np.fromiter(numbers, float, len(numbers)).reshape(len(rows), -1)
@@ -119,8 +132,9 @@ def complaint(argument: Argument, cell: object) -> BayesError:
         passed_on.cell_error = value
         return passed_on
     assert argument.kind
-    if type(value) is float:
-        return argument.kind.refusal(name, value)
+    number = from_text(value) if isinstance(value, str) else value
+    if type(number) is float:
+        return argument.kind.refusal(name, number)
     shown = f'"{value[:40]}"' if isinstance(value, str) else str(value).upper()
     text = argument.kind.unmet(name, shown)
     if type(value) is str and (number := read_number(value)) is not None:

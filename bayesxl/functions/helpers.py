@@ -5,6 +5,7 @@ A workbook may hold functions from several releases, so a helper whose arguments
 
 from bayesxl import kinds
 from bayesxl.functions.calling import MOST_RESULT_CELLS
+from bayesxl.functions.cells import NARROW, WIDE
 from bayesxl.functions.record import Argument, Shape
 from bayesxl.tables.cells import UNKNOWN
 
@@ -30,6 +31,15 @@ SHARED = {
     # A 1×1 array is not a number: Excel's MAP and BYROW may refuse it as a nested array.
     "BXL_FIRST_CELL": "LAMBDA(area, INDEX(IF({1}, area), 1, 1))",
     "BXL_UNWRAPPED": "LAMBDA(area, IF(IFERROR(ROWS(area)*COLUMNS(area), 0)=1, BXL_FIRST_CELL(area), area))",
+    # VALUE is given digits alone, since it reads anything else by the computer's regional settings.
+    "BXL_FROM_TEXT": f"""LAMBDA(item, LET(
+        typed, TRIM(REDUCE("", SEQUENCE(LEN(item)), LAMBDA(so_far, place,
+            so_far&MID("{NARROW * 2}", FIND(MID(item, place, 1), "{NARROW}{WIDE}"), 1)))),
+        minus, 1*(LEFT(typed, 1)="-"), hundredths, 1*(RIGHT(typed, 1)="%"),
+        numeral, MID(typed, 1+minus, LEN(typed)-minus-hundredths), digits, SUBSTITUTE(numeral, ".", "", 1),
+        decimals, MAX(LEN(numeral)-FIND(".", numeral&"."), 0)+2*hundredths,
+        strays, SUM(MAP(HSTACK(".", "%", "-", " "), LAMBDA(mark, IFERROR(FIND(mark, digits), 0)))),
+        IF(OR(digits="", strays>0), #VALUE!, (1-2*minus)*VALUE(digits)/10^decimals)))""",
     "BXL_ONE": _whole("BXL_FIRST_CELL(MAP(given, check))", "ROWS(given)*COLUMNS(given)>1"),
     "BXL_LINE": _whole(
         "MAP(TAKE(given, BXL_LAST_ROW(given), BXL_LAST_COLUMN(given)), check)", "MIN(ROWS(given), COLUMNS(given))>1"
@@ -60,21 +70,21 @@ def cell_check(argument: Argument) -> tuple[str, str]:
     kind = argument.kind
     if not kind:
         return "BXL_NOT_BLANK", 'LAMBDA(item, IF(item="", #VALUE!, item))'
-    name = PREFIX + _KIND_NAMES[kind]
-    other = "IF(ISLOGICAL(item), 1*item, #VALUE!)" if kind is kinds.FLAG else "#VALUE!"
+    name, is_blank, blank = PREFIX + _KIND_NAMES[kind], 'item=""', "#VALUE!"
     if argument.gaps:
         marks = ", ".join(f'item="{mark}"' for mark in ("", *UNKNOWN))
-        name, other = f"{name}_OR_GAP", f'IF(OR({marks}), "", {other})'
+        name, is_blank, blank = f"{name}_OR_GAP", f"OR({marks})", '""'
     elif argument.optional and argument.shape is Shape.EACH:
-        default = f"{argument.default:g}"
-        name, other = f"{name}_OR_{default}", f'IF(item="", {default}, {other})'
-    else:
-        other = f'IF(item="", #VALUE!, {other})'
+        blank = f"{argument.default:g}"
+        name = f"{name}_OR_{blank}"
+    other = f"{name}(BXL_FROM_TEXT(item))"
+    if kind is kinds.FLAG:
+        other = f"IF(ISLOGICAL(item), 1*item, {other})"
     value = "ROUND(item, 0)" if kind.whole else "item"
     least = "SIGN(item)" if kind.low == 0 else "item"  # to IronCalc, 1E-20 equals 0
     tests = kind.out_of_bounds(least, "item") + [f"item<>{value}"] * kind.whole
     number = f"IF(OR({', '.join(tests)}), #NUM!, {value})" if tests else "item"
-    return name, f"LAMBDA(item, IF(ISNUMBER(item), {number}, {other}))"
+    return name, f"LAMBDA(item, IF(ISNUMBER(item), {number}, IF({is_blank}, {blank}, {other})))"
 
 
 def for_each_cell(count: int) -> tuple[str, str]:

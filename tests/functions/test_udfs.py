@@ -177,7 +177,7 @@ def test_a_huge_table_is_refused_before_it_is_made(monkeypatch):
         (("=bayes_post(", 0.01, 0.9, 0.01), "OK", "OK"),
         (("post", 0.01, 90, 0.01), "For 90%, write 0.9", "90% なら 0.9"),
         (("BAYES_POST", [[0.1], [None], [0.2]], 0.9, 0.1), "Row 2: prior is blank", "2 行目: prior が空欄"),
-        (("BAYES_POST", "０．９", 0.9, 0.1), "as the number 0.9", "数値の 0.9"),
+        (("BAYES_POST", "9/10", 0.9, 0.1), "as the number 0.9", "数値の 0.9"),
         (("BAYES_POST", 0.1, 0.9), "false_positive_rate is blank", "false_positive_rate が空欄"),
         (("BAYES_POST", 0, 0.9, 0), "impossible", "起こりえません"),
         (("BAYES_ODDS", 0.1, 0.9), "Too many", "多すぎます"),
