@@ -14,6 +14,7 @@ MAX_HEADROOM = 1e6  # a capacity this many times the largest size counts as none
 MAX_STEP_GAIN = 3  # rate × time step; past it, Euler's steps go below 0
 _MAX_STEPS = 100
 _SAMPLE = 50
+_DAMPINGS = (0, *(10.0**power for power in range(-6, 13)))  # the least that leads downhill is taken
 
 # The search scales times to ±1 and sizes to at most 1, and writes the curve 1 / (crowding + e^(level − slope × t)).
 # Crowding is 1 / capacity, so it passes smoothly through 0 where the capacity would run off to infinity.
@@ -141,48 +142,70 @@ def _thinned(clock: Floats, share: Floats) -> tuple[Floats, Floats]:
 
 
 def _descend(clock: Floats, share: Floats, start: _Point) -> _Descent:
-    """Levenberg–Marquardt, with Newton's exact curvature once the steps are short."""
+    """Gauss–Newton steps, and Newton's own once they are short. A step that makes things worse is halved."""
     powers = np.array([-clock, clock * clock])
     slopes = np.ones((4, len(clock)))  # of the divisor by crowding, level and slope, then twice by slope
-    point, trial, least, damping, moved = start, start, math.inf, 0.0, math.inf
+    point, trial, least, step = start, start, math.inf, (math.inf, math.inf, math.inf)
     for _ in range(_MAX_STEPS):
         decay = np.exp(trial[1] - trial[2] * clock, out=slopes[1])
         curve = 1 / (trial[0] + decay)
         errors = curve - share
         total = float(errors.dot(errors))
         if total <= least * (1 + 1e-12) + 1e-28 and (trial[0] > 0 or curve.min() > 0):
-            point, least, damping = trial, total, damping / 10 if damping > 1e-10 else 0
+            point, least, near = trial, total, max(map(abs, step)) < 0.1
             np.multiply(powers, decay, out=slopes[2:])
-            squares = curve * curve
-            pull = slopes.dot(errors * squares).tolist()
-            near = moved < 0.1
-            weights = squares * (squares + 2 * curve * errors if near else squares)
-            (a, b, c, _), (_, d, e, _), (_, _, f, _) = (slopes[:3] * weights).dot(slopes.T).tolist()
-            if near:
-                d, e, f = d - pull[1], e - pull[2], f - pull[3]
+            curvature, pull = _equations(slopes, curve, errors, exact=near)
+            for damping in _DAMPINGS:
+                if solution := _solve(curvature, pull, damping):
+                    break
+            else:
+                break
+            step = solution
+            if near and not damping and max(map(abs, step)) < 1e-6:
+                return _Descent(least, True, _moved(point, step))
         elif least == math.inf:
             break
         else:
-            damping = max(10 * damping, 1e-6)
-        while not (step := _solve(a + damping * abs(a), b, c, d + damping * abs(d), e, f + damping * abs(f), pull)):
-            if (damping := max(10 * damping, 1e-6)) > 1e12:
-                return _Descent(least, False, point)
-        # On a gentle curve, crowding and e^level trade off in a straight line, so the step is taken in e^level.
-        lift = math.log1p(max(step[1], -0.8)) if abs(point[2]) < 1 else step[1]
-        trial = (point[0] + step[0], point[1] + lift, point[2] + step[2])
-        moved = max(map(abs, step))
-        if near and moved < 1e-6 and not damping:
-            return _Descent(least, True, trial)
+            step = (step[0] / 2, step[1] / 2, step[2] / 2)
+        trial = _moved(point, step)
     return _Descent(least, False, point)
 
 
-def _solve(a: float, b: float, c: float, d: float, e: float, f: float, pull: list[float]) -> _Point | None:
-    """x in [[a, b, c], [b, d, e], [c, e, f]] x = pull, if that matrix is positive definite. Quicker than numpy."""
-    if not a > 0 or not (second := d - b * b / a) > 1e-13 * abs(d):
+def _moved(point: _Point, step: _Point) -> _Point:
+    """On a gentle curve, crowding and e^level trade off in a straight line, so the step is taken in e^level."""
+    crowding, level, slope = point
+    lift = math.log1p(max(step[1], -0.8)) if abs(slope) < 1 else step[1]
+    return crowding + step[0], level + lift, slope + step[2]
+
+
+def _equations(slopes: Floats, curve: Floats, errors: Floats, exact: bool) -> tuple[list[list[float]], list[float]]:
+    """Half the squared error's curvature (its upper triangle), and its downhill gradient."""
+    squares = curve * curve
+    *pull, bend = slopes.dot(errors * squares).tolist()
+    weights = squares * (squares + 2 * curve * errors if exact else squares)
+    curvature = (slopes[:3] * weights).dot(slopes[:3].T).tolist()
+    if exact:  # the divisor's own second derivatives
+        curvature[1][1] -= pull[1]
+        curvature[1][2] -= pull[2]
+        curvature[2][2] -= bend
+    return curvature, pull
+
+
+def _solve(matrix: list[list[float]], pull: list[float], damping: float) -> _Point | None:
+    """Gaussian elimination, written out because numpy's call takes longer. None unless every pivot is positive.
+
+    The diagonal first grows by `damping` times its size.
+    """
+    (xx, xy, xz), (_, yy, yz), (_, _, zz) = matrix
+    xx, yy, zz = xx + damping * abs(xx), yy + damping * abs(yy), zz + damping * abs(zz)
+    if not xx > 0:
         return None
-    cross, rest = e - b * c / a, pull[1] - pull[0] * b / a
-    if not (third := f - c * c / a - cross * cross / second) > 1e-13 * abs(f):
+    y_pivot, cross, y_pull = yy - xy * xy / xx, yz - xy * xz / xx, pull[1] - pull[0] * xy / xx
+    if not y_pivot > 1e-13 * abs(yy):
         return None
-    z = (pull[2] - pull[0] * c / a - rest * cross / second) / third
-    y = (rest - cross * z) / second
-    return (pull[0] - b * y - c * z) / a, y, z
+    z_pivot = zz - xz * xz / xx - cross * cross / y_pivot
+    if not z_pivot > 1e-13 * abs(zz):
+        return None
+    z = (pull[2] - pull[0] * xz / xx - y_pull * cross / y_pivot) / z_pivot
+    y = (y_pull - cross * z) / y_pivot
+    return (pull[0] - xy * y - xz * z) / xx, y, z

@@ -9,6 +9,8 @@ from statsmodels.discrete.discrete_model import Logit
 from bayesxl.core import growth, markov, regression
 from benchmarks.harness import Job, Setting
 
+CURVES = 20
+
 
 def regression_job(random: np.random.Generator, cases: int, width: int) -> Job:
     table = random.normal(size=(cases, width))
@@ -24,10 +26,12 @@ def growth_job(random: np.random.Generator, count: int) -> Job:
         return capacity / (1 + np.exp(-rate * (times - midpoint)))
 
     times = np.linspace(1900, 2000, count)
-    sizes = curve(times, 500, random.uniform(0.05, 0.1), random.uniform(1950, 1980)) * random.lognormal(0, 0.05, count)
+    shapes = random.uniform((0.05, 1950), (0.1, 1980), (CURVES, 2))  # the steps that a fit takes vary with the curve
+    samples = [curve(times, 500, *shape) * random.lognormal(0, 0.05, count) for shape in shapes]
     # curve_fit cannot find its own start, so it is given the usual guess.
-    peers = {"scipy curve_fit": lambda: curve_fit(curve, times, sizes, (sizes.max(), 0.04, 1950))}
-    return Job("growth fit", "Python", f"{count:,} points", lambda: growth.fit(times, sizes), peers, "2x")
+    peers = {"scipy curve_fit": lambda: [curve_fit(curve, times, one, (one.max(), 0.04, 1950)) for one in samples]}
+    size = f"{CURVES} curves of {count:,} points"
+    return Job("growth fit", "Python", size, lambda: [growth.fit(times, one) for one in samples], peers, "2x")
 
 
 def chain_jobs(random: np.random.Generator, states: int) -> Iterator[Job]:
