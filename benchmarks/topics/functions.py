@@ -41,57 +41,62 @@ def sklearn_naive(priors, likelihoods, observed):
 
 
 def large_calls(rows: int, rng: np.random.Generator) -> dict[str, tuple[object, ...]]:
+    """A call on this many rows for each function that takes a column. The other topics time those with no LAMBDA."""
     shares, counts = rng.uniform(0.001, 0.5, (rows, 1)).tolist(), rng.integers(5, size=(rows, 1)).astype(float).tolist()
     model = rng.random((CLASSES, 1)).tolist(), rng.random((CLASSES, SYMPTOMS)).tolist()
     observed = (rng.random((rows, SYMPTOMS)) < 0.5).astype(float).tolist()
     outcomes = (rng.random((rows, 1)) < shares).astype(float).tolist()
     return {
-        "BAYES_POST": (shares, 0.9, 0.01),
+        **dict.fromkeys(["BAYES_POST", "BAYES_MARGINAL"], (shares, 0.9, 0.01)),
+        **dict.fromkeys(["BAYES_ODDS", "BAYES_PROB", "BAYES_LOGIT", "BAYES_LOGISTIC"], (shares,)),
+        "BAYES_LR": (shares, 0.01),
+        "BAYES_POST_LR": (0.1, shares),
+        "BAYES_UPDATE": (shares, shares),
         "BAYES_NAIVE": (*model, observed),
         "BAYES_NAIVE_BEST": ([[f"class {number}"] for number in range(CLASSES)], *model, observed),
         "BAYES_RATE_BELOW": (shares, counts, 50.0),
+        "BAYES_TRIALS_NEEDED": (shares, 0.9, counts, 50.0),
         "BAYES_MEAN": (0.0, 1.0, shares, 1.0),
+        "BAYES_MEAN_GRID": (shares, 0.0, 1.0, shares, 1.0),
+        "BAYES_GROWTH": (shares, 10.0, 1.0, 100.0),
         "BAYES_LOGREG_PREDICT": (rng.normal(size=(SYMPTOMS + 1, 1)).tolist(), observed),
+        "BAYES_COMPARE": (counts[: rows // 10], 50.0, 3.0, 60.0),  # each row is an integral
         "BAYES_PREDICT": (counts, 10.0, counts, 50.0),
         "BAYES_POOL": (counts, [[50.0]] * rows),
-        "BAYES_AUC": (shares, outcomes),
-        "BAYES_CUTOFF": (shares, outcomes),
-        "BAYES_DECIDE": (shares[:SYMPTOMS], observed),
-        "BAYES_INFO_VALUE": (shares[:SYMPTOMS], observed),
+        **dict.fromkeys(["BAYES_AUC", "BAYES_CUTOFF"], (shares, outcomes)),
+        **dict.fromkeys(["BAYES_DECIDE", "BAYES_INFO_VALUE"], (shares[:SYMPTOMS], observed)),
     }
 
 
 def jobs(setting: Setting) -> Iterator[Job]:
-    rng, rows = np.random.default_rng(setting.seed), 100_000 * setting.scale
+    rng, reference = np.random.default_rng(setting.seed), render(reference_book("en"))
+    windows = Windows.start()
+    with windows.process:
+        yield from _many_rows(setting, rng, windows)
+        for name, arguments in large_calls(1000 * setting.scale, rng).items():
+            size = f"{max(len(value) for value in arguments if isinstance(value, list)):,} rows"
+            yield Job(name, "UDF", size, windows.prepared(name, *map(Range, arguments)))
+            yield Job(name, "recalculation", size, _in_ironcalc(reference, name, arguments).recalculate)
+    if setting.scale == 1:
+        yield from _single_calls(setting, reference)
+
+
+def _many_rows(setting: Setting, rng: np.random.Generator, windows: Windows) -> Iterator[Job]:
+    rows = 100_000 * setting.scale
     calls, size = large_calls(rows, rng), f"{rows:,} rows"
     peers = {
         "BAYES_POST": ("xlwings + numpy", "numpy_post"),
         "BAYES_NAIVE": ("xlwings + scikit-learn", "sklearn_naive"),
     }
-    windows = Windows.start()
-    with windows.process:
-        for name, (label, peer) in peers.items():
-            ranges = [Range(value) for value in calls[name]]
-            theirs = {label: windows.prepared(f"{__name__}:{peer}", *ranges)} if setting.scale == 1 else {}
-            yield Job(name, "UDF", size, windows.prepared(name, *ranges), theirs, "under 0.5 s" * (setting.scale == 1))
-    for name, arguments in calls.items():
-        yield Job(name, "Python", size, partial(getattr(udfs, name), *arguments))
-    untidy = [
-        [None if draw < 0.2 else "?" if draw < 0.3 else draw < 0.6 for draw in row]
-        for row in rng.random((rows, SYMPTOMS)).tolist()
-    ]
-    yield Job(
-        'BAYES_NAIVE, with TRUE, "?" and blanks',
-        "Python",
-        size,
-        partial(udfs.BAYES_NAIVE, *calls["BAYES_NAIVE"][:2], untidy),
-    )
-
-    reference = render(reference_book("en"))
-    for name, arguments in large_calls(rows // 100, rng).items():
-        yield Job(name, "recalculation", f"{rows // 100:,} rows", _in_ironcalc(reference, name, arguments).recalculate)
-    if setting.scale == 1:
-        yield from _single_calls(setting, reference)
+    for name, (label, peer) in peers.items():
+        ranges = [Range(value) for value in calls[name]]
+        theirs = {label: windows.prepared(f"{__name__}:{peer}", *ranges)} if setting.scale == 1 else {}
+        yield Job(name, "UDF", size, windows.prepared(name, *ranges), theirs, "under 0.5 s" * (setting.scale == 1))
+        yield Job(name, "Python", size, partial(getattr(udfs, name), *calls[name]))
+    cells = np.array([None, "?", True, False], dtype=object)
+    untidy = rng.choice(cells, (rows, SYMPTOMS), p=[0.2, 0.1, 0.3, 0.4]).tolist()
+    run = partial(udfs.BAYES_NAIVE, *calls["BAYES_NAIVE"][:2], untidy)
+    yield Job('BAYES_NAIVE, with TRUE, "?" and blanks', "Python", size, run)
 
 
 def _in_ironcalc(reference: bytes, name: str, arguments: tuple[object, ...]) -> Engine:

@@ -1,12 +1,17 @@
-"""The AUC with its interval, beside scikit-learn's AUC alone; and comparisons of two rates."""
+"""The AUC with its interval, beside scikit-learn's AUC alone; and the cut-off lesson, when every score differs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from bayesxl import udfs
+from bayesxl.course.calls import lesson_book
+from bayesxl.course.cases import load_case
+from bayesxl.sheets.engine import Engine
+from bayesxl.sheets.render import render
 from benchmarks.harness import Job, Setting
 
 
@@ -22,5 +27,7 @@ def jobs(setting: Setting) -> Iterator[Job]:
     for form, cases in forms.items():
         peers = {"roc_auc_score": partial(roc_auc_score, *cases[::-1])}
         yield Job(f"BAYES_AUC, {form}", "Python", f"{rows:,} rows", partial(udfs.BAYES_AUC, *cases), peers, "2x")
-    a, b = random.binomial(5000, 0.08, (2, rows // 100, 1)).tolist()
-    yield Job("BAYES_COMPARE", "Python", f"{len(a):,} rows", partial(udfs.BAYES_COMPARE, a, 5000, b, 5000))
+    cases, lesson = 2000 if setting.scale == 1 else 5000, load_case("cut-off", "en")  # its room, and its limit
+    book = Engine(render(lesson_book(replace(lesson, sizes={**lesson.sizes, "cases": cases}))))
+    book["scores"], book["outcomes"] = scores[:cases], outcomes[:cases]
+    yield Job("the cut-off lesson", "recalculation", f"{cases:,} different scores", book.recalculate)
