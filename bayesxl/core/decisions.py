@@ -61,7 +61,8 @@ def prospect(probabilities: ArrayLike, payoffs: ArrayLike, likelihoods: ArrayLik
     if test.ndim != 2 or len(test) != len(shares):
         raise BayesError("likelihoods needs a row for each of the {size} states.", size=len(shares))
     totals = test.sum(axis=1)
-    for row in np.flatnonzero(abs(totals - 1).round(12) > ROW_TOLERANCE)[:1]:
+    if (uneven := abs(totals - 1).round(12) > ROW_TOLERANCE).any():
+        row = uneven.argmax()
         raise OutOfRange(
             "Row {row} of likelihoods sums to {total:.6g}, not 1. Give a row a state, and a column for every result.",
             row=row + 1,

@@ -121,7 +121,8 @@ def _read_pair(arguments: Sequence[Argument], values: Sequence[object]) -> list[
         if not lengths[argument]:
             raise complaint(argument, None)
         numbers = cells[:used] if isinstance(cells, np.ndarray) else as_numbers(argument, [cells[:used]])[0]
-        for index in np.flatnonzero(_refused(argument, numbers))[:1]:
+        if (refused := _refused(argument, numbers)).any():
+            index = int(refused.argmax())
             raise complaint(argument, cells[index]).at(Text("Cell {number}", number=index + 1))
         pair.append(numbers)
     return pair
@@ -135,7 +136,8 @@ def _refused(argument: Argument, numbers: Floats) -> Mask:
 
 def _numbers(argument: Argument, rows: Rows) -> Floats:
     numbers = as_numbers(argument, rows)
-    for row, column in np.argwhere(_refused(argument, numbers))[:1]:
+    if (refused := _refused(argument, numbers)).any():
+        row, column = np.argwhere(refused)[0]
         problem = complaint(argument, rows[row][column])
         raise problem.at(place(row, column, *numbers.shape)) if numbers.size > 1 else problem
     return numbers[~np.isnan(numbers)] if argument.shape is Shape.POOL else numbers

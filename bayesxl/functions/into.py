@@ -56,7 +56,7 @@ def add_lambdas(source: Path, lang: Lang) -> Patched:
 
 def _patched(archive: zipfile.ZipFile, taken: set[str], lang: Lang) -> Patched:
     package = Package(archive)
-    part, root = package.main_part, package.workbook
+    root = package.workbook
     names = _child(root, "definedNames")
     existing = names.findall("{*}definedName")
     ours = [name for name in existing if MARK in (name.text or "").lower()]
@@ -83,13 +83,16 @@ def _patched(archive: zipfile.ZipFile, taken: set[str], lang: Lang) -> Patched:
 
     if (added or upgraded) and _has_calls(archive):  # their stored results may now be stale
         _child(root, "calcPr").set("fullCalcOnLoad", "1")
+    data = _with_part(archive, package.parts[package.main_part.lower()], serialise(root))
+    return Patched(data, _functions(added), _functions(upgraded), clashes)
+
+
+def _with_part(archive: zipfile.ZipFile, replaced: zipfile.ZipInfo, content: bytes) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as patched:
         for entry in archive.infolist():
-            patched.writestr(
-                copy(entry), serialise(root) if entry is package.parts[part.lower()] else archive.read(entry)
-            )
-    return Patched(buffer.getvalue(), _functions(added), _functions(upgraded), clashes)
+            patched.writestr(copy(entry), content if entry is replaced else archive.read(entry))
+    return buffer.getvalue()
 
 
 def _functions(names: list[str]) -> list[str]:

@@ -22,10 +22,8 @@ def reference_book(lang: Lang) -> Book:
     sheets = []
     for number, (title, functions) in enumerate(by_topic().items()):
         words[topic := f"topic_{number}"] = title[lang]
-        helps, needs = (
-            [f.help[lang] for f in functions],
-            [words["nothing" if f.formula else "python"] for f in functions],
-        )
+        helps = [function.help[lang] for function in functions]
+        needs = [words["nothing" if function.formula else "python"] for function in functions]
         columns = [_texts(f"{topic}_gives", helps, "gives"), _texts(f"{topic}_needs", needs, "needs")]
         index += [Prose(topic, "heading"), Table(topic, [f.name for f in functions], columns, label=Say("function"))]
         blocks = [block for function in functions for block in _entry(function, words, lang)]

@@ -121,9 +121,8 @@ def _given(name: str, rows: Rows) -> Fixed | Calc:
 
 def _test(key: str, i: int, j: int, value: object) -> str:
     got, expected = f"[{key}_got({i}, {j})]", f"[{key}_expected({i}, {j})]"
-    if (
-        isinstance(value, str) and value in ERRORS.values()
-    ):  # the text "#NUM!" must not pass; ERRORS is in ERROR.TYPE's order
+    if isinstance(value, str) and value in ERRORS.values():
+        # The text "#NUM!" must not pass. ERRORS is in ERROR.TYPE's order.
         return f"ERROR.TYPE({got}) = {list(ERRORS.values()).index(value) + 1}"
     if isinstance(value, str):
         return f"EXACT({got}, {expected})"

@@ -29,11 +29,9 @@ def _read(model: Rows, evidence: Rows | None) -> tuple["BayesianNetwork", list[t
     # TRUE equals 1 in Python, so it goes into the key as text.
     network = _network(tuple([tuple([as_text(c) if c is True or c is False else c for c in row]) for row in model]))
     rows = [row for row in evidence or [] if any(fold(as_text(cell)) for cell in row)]
-    if (
-        rows
-        and len(rows[0]) == 2
-        and not all("=" in as_text(cell) and network.names.find(cell) is None for cell in rows[0])
-    ):
+    first = rows[0] if rows else []
+    written_out = all("=" in as_text(cell) and network.names.find(cell) is None for cell in first)  # as "rain=yes"
+    if len(first) == 2 and not written_out:
         return network, [(node, state) for node, state in rows]
     try:
         return network, [pair for row in rows for cell in row for pair in network.read_evidence(as_text(cell))]
