@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from bayesxl.core.markov import ROW_TOLERANCE
 from bayesxl.errors import BayesError, OutOfRange
-from bayesxl.kinds import NON_NEGATIVE, NUMBER, POSITIVE, PROBABILITY, Codes, Floats
+from bayesxl.kinds import NON_NEGATIVE, NUMBER, POSITIVE, PROBABILITY, Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +34,6 @@ class Prospect:
     def expected_payoffs(self) -> Floats:
         """Of each action, after each result."""
         return self._given_the_result(self.contributions)
-
-    @property
-    def best_actions(self) -> Codes:
-        """The row of the best action after each result. Of equals, the first."""
-        return self.contributions.argmax(axis=0)
 
     def _given_the_result(self, table: Floats) -> Floats:
         with np.errstate(invalid="ignore"):

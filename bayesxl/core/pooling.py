@@ -67,11 +67,6 @@ class Pooled:
         return self.rounds[-1]
 
     @property
-    def complete(self) -> bool:
-        """Whether the groups differ by no more than chance, so that all get one estimate."""
-        return self.prior.dispersion == 0
-
-    @property
     def own_shares(self) -> Floats:
         """How much of each estimate comes from the group's own rate: trials / (trials + the prior's worth)."""
         return self.prior.weights * self.prior.dispersion

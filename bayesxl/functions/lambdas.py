@@ -32,7 +32,9 @@ def definitions(lang: Lang = "en", taken: Collection[str] = ()) -> list[NamedFor
             renames[name] += "_"
     named = [(function.name, _definition(function), function.help) for function in functions]
     named += [(renames[name], _marked(formula), _HELPER) for name, formula in sorted(helpers.items())]
-    return [NamedFormula(name, _renamed(re.sub(r"\n *", " ", text), renames), about[lang]) for name, text, about in named]
+    return [
+        NamedFormula(name, _renamed(re.sub(r"\n *", " ", text), renames), about[lang]) for name, text, about in named
+    ]
 
 
 def _helpers(functions: list[Function]) -> dict[str, str]:

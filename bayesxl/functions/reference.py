@@ -9,6 +9,7 @@ from bayesxl.functions.cells import Rows, as_rows
 from bayesxl.functions.lambdas import definitions
 from bayesxl.functions.record import Argument, Example, Function
 from bayesxl.sheets.blocks import Block, Book, Calc, Cells, Fixed, Input, Live, Prose, Say, Sheet, Shown, Table
+from bayesxl.sheets.formats import ANY_SIZE
 from bayesxl.sheets.sentences import escape
 from bayesxl.text import Lang, load_words
 
@@ -69,7 +70,7 @@ def _example(function: Function, example: Example, key: str) -> Iterator[Block]:
     yield labelled(Say("formula"), 1, Shown(f"{key}_formula", formula, span=_SPAN, named=False))
     rows = as_rows(key, call(function, *example.arguments))
     decimals = any(isinstance(cell, float) and round(cell, 6) % 1 for row in rows for cell in row)
-    style: dict[str, Any] = sized(rows) | {"look": "result", "format": "0.000000" if decimals else "General"}
+    style: dict[str, Any] = sized(rows) | {"look": "result", "format": ANY_SIZE if decimals else "General"}
     name = f"{key}_result"
     result = Calc(name, formula, entry="spill", **style) if function.formula else Fixed(name, rows, **style)
     yield labelled(Say("result"), len(rows), result)

@@ -14,7 +14,7 @@ def test_raiffas_oil_well_after_each_result_of_the_survey():
     assert after.result_probabilities == pytest.approx([0.41, 0.35, 0.24])
     assert after.posteriors[:, 0] == pytest.approx([30 / 41, 9 / 41, 2 / 41])
     assert after.expected_payoffs[0] == pytest.approx([-12.5 / 0.41, 11.5 / 0.35, 87.5])
-    assert after.best_actions.tolist() == [1, 0, 0]
+    assert after.expected_payoffs.argmax(axis=0).tolist() == [1, 0, 0]
 
 
 def test_a_test_is_worth_the_best_of_all_strategies_less_the_best_action():

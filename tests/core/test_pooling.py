@@ -71,7 +71,7 @@ def test_a_tiny_clean_group_is_not_ranked_above_a_large_one_with_events():
 
 def test_groups_that_do_not_differ_pool_completely():
     pooled = pool([5, 11, 19, 0], [100, 200, 400, 0])
-    assert pooled.complete
+    assert pooled.prior.dispersion == 0
     assert pooled.estimates == pytest.approx([0.05] * 4)
 
 

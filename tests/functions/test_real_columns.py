@@ -1,10 +1,14 @@
 """The functions for comparing and deciding, on published figures and untidy columns, as UDFs and as LAMBDAs."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from bayesxl import udfs
 from bayesxl.functions.topics.why import explain
+from bayesxl.sheets.engine import Engine
 from tests.core.test_cutoffs import ABNORMAL, RATINGS
 from tests.core.test_decisions import OIL_WELL, SURVEY
 from tests.functions.samples import as_table, same
@@ -55,6 +59,22 @@ def on_both_routes(name, arguments, windows, lambdas):
 def test_known_figures(name, arguments, expected, windows, lambdas):
     for result in on_both_routes(name, arguments, windows, lambdas):
         np.testing.assert_allclose(as_table(result), as_table(expected), atol=6e-7, rtol=0)
+
+
+@pytest.mark.parametrize(("page", "diagnosis"), [("decisions.md", "malignant"), ("decisions.ja.md", "悪性")])
+def test_the_formulas_of_the_clinicians_page(page, diagnosis, reference):
+    text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
+    lines = re.findall(r"^\| ([A-Z])(\d) \| `(.+?)` \|.+\| (.*) \|$", text, re.MULTILINE)
+    book = Engine(reference)
+    book.model.add_sheet("mine")
+    sheet = book.sheets["mine"] = len(book.sheets)
+    patients = [[score, diagnosis if ill else "other"] for score, ill in zip(RATINGS.tolist(), ABNORMAL, strict=True)]
+    book["mine!B2:C500"] = [[5, None], [None, diagnosis], *patients]
+    for letter, row, formula, _ in lines:
+        book.model.set_user_input(sheet, int(row), ord(letter) - ord("A") + 1, formula)
+    results = book.recalculate()["mine!F2:H6"]
+    shown = [", ".join(f"{cell:.3g}" for cell in row if cell is not None) for row in results]
+    assert shown == [figures for *_, figures in lines[1:]]
 
 
 def test_accuracy_follows_the_prevalence(windows, lambdas):

@@ -1,7 +1,12 @@
+from dataclasses import replace
+from functools import cache
+
 import numpy as np
 import pytest
 
+from bayesxl.course.calls import lesson_book
 from bayesxl.course.cases import load_case
+from bayesxl.sheets.render import render
 from bayesxl.text import LANGS
 from tests.course.twins import assert_shows, built, compare, stored
 from tests.engines import IronCalc, numbers_in
@@ -11,6 +16,14 @@ LESSON = "cut-off"
 
 def cases(scores, outcomes, **more):
     return {"scores": scores, "outcomes": outcomes, **more}
+
+
+@cache
+def short(lang):
+    """With less room, which LibreOffice loads much sooner."""
+    case = load_case(LESSON, lang)
+    case = replace(case, sizes={**case.sizes, "cases": 120})
+    return case, render(lesson_book(case))
 
 
 CORNERS = [
@@ -43,7 +56,7 @@ def test_the_rows_are_hanley_and_mcneils():
 
 
 def test_real_columns_get_the_right_value_or_a_sentence(engine):
-    case, data = built(LESSON, "en")
+    case, data = short("en")
     books = engine.recalculate(data, [change for change, *_ in CORNERS])
     for (change, name, words), book in zip(CORNERS, books, strict=True):
         compare(case, data, change, book)
@@ -51,23 +64,23 @@ def test_real_columns_get_the_right_value_or_a_sentence(engine):
 
 
 def test_outcomes_in_words_and_a_score_that_runs_downwards(engine):
-    case, data = built(LESSON, "ja")
+    case, data = short("ja")
     scores, outcomes = case.numbers["scores"], case.numbers["outcomes"]
     words = ["悪性" if outcome else "良性" for outcome in outcomes]
     kept = cases([*(6 - scores), 2, None], [*words, "", "良性"], ill_label="悪性", well_label="良性", higher_is_ill=0)
-    mistyped = kept | {"scores": [1] * 300, "outcomes": ["悪性", "良性"] * 149 + ["良性", "疑い"]}
+    mistyped = kept | {"scores": [1] * 120, "outcomes": ["悪性", "良性"] * 59 + ["良性", "疑い"]}
     book, *refused = engine.recalculate(data, [kept, mistyped, {"scores": [*scores, "<5"]}])
     figures = {"auc": 0.893171, "auc_lower": 0.832952, "cut_off": 2, "sensitivity": 0.862745, "specificity": 0.775862}
     assert_shows(book, figures | {"cost_cut_off": 1, "own_hits": 46, "own_cleared": 39, "left_out": 2}, 3e-7)
     assert "2 以下が陽性" in book["answer"][0][0]
-    for book, row in zip(refused, (299, len(scores)), strict=True):
+    for book, row in zip(refused, (119, len(scores)), strict=True):
         assert f"{book.area('scores').row + row} 行目" in book["answer"][0][0]
         assert np.isnan(numbers_in(book, "auc")).all()
 
 
 def test_labels_that_would_be_miscounted_are_refused():
     kept = cases([1, 2, 3, 4], ["MI", "MI*", "MI", "MI*"], ill_label="MI*", well_label="MI")
-    (book,) = IronCalc().recalculate(built(LESSON, "en")[1], [kept])
+    (book,) = IronCalc().recalculate(short("en")[1], [kept])
     assert "must not hold *" in book["answer"][0][0]
 
 

@@ -66,7 +66,7 @@ def sheets(case: Case) -> list[Sheet]:
         *case.closing(),
     ]
     return [
-        Sheet("lesson", lesson, widths=(34, *[14] * 6)),
+        Sheet("lesson", lesson, widths=(34, 15, *[14] * 5)),
         *solver_sheets(),
         Sheet("working", working(case), widths=(32, *[15] * 4)),
     ]

@@ -7,6 +7,7 @@ from bayesxl.kinds import FLAG
 from bayesxl.sheets.blocks import Block, Calc, Check, Input, Prose, Rule, Say, Table
 from bayesxl.sheets.formats import WHOLE
 
+AS_TYPED = "General"  # in a cell formatted as text, a typed 1 would not equal a pasted one
 FILLED = "(ROWS([outcomes]) - COUNTBLANK([outcomes]))"
 
 
@@ -15,7 +16,7 @@ def _is_stray(outcome: str) -> str:
 
 
 def data(case: Case) -> list[Block]:
-    outcomes = Input("outcomes", case.numbers["outcomes"], alert=f"{_is_stray('[@outcomes]')} = 1")
+    outcomes = Input("outcomes", case.numbers["outcomes"], format=AS_TYPED, alert=f"{_is_stray('[@outcomes]')} = 1")
     columns = [case.input("scores"), outcomes]
     return [Prose("data_text"), Table("cases", case.sizes["cases"], columns, shown=rows_shown(case, "scores"))]
 
@@ -32,8 +33,8 @@ def tally() -> list[Block]:
     left_out = f"COUNT([scores]) + {FILLED} - 2 * ([ill] + [well])"
     return [
         Prose("see_data"),
-        Input("ill_label", 1),
-        Input("well_label", 0),
+        Input("ill_label", 1, format=AS_TYPED),
+        Input("well_label", 0, format=AS_TYPED),
         Input("higher_is_ill", 1, FLAG),
         Check("rows_ok", ["outcomes"], rules),
         Calc("ill", count("ill"), format=WHOLE),

@@ -49,7 +49,7 @@ def sheets(case: Case) -> list[Sheet]:
     ]
     return [
         Sheet("lesson", lesson, widths=(31, *[14] * max(6, len(states) + 1, len(results) + 1))),
-        Sheet("clinic", thresholds(case), widths=(31, *[14] * 6)),
+        Sheet("clinic", [*thresholds(case), *case.closing()], widths=(31, *[14] * 6)),
         Sheet("working", [Prose("working_text"), *acting_on_the_likeliest(), *chart_points()], widths=(32, 16, 16, 16)),
     ]
 
