@@ -12,7 +12,10 @@ from bayesxl.classroom.wording import Words
 
 
 def flag_copying(marks: Sequence[Mark], problem: int, words: Words) -> None:
-    """One wrong answer fits somebody in any large class, so it takes two, and most of a student's wrong answers."""
+    """One wrong answer fits somebody in any large class, so it takes two, and most of a student's wrong answers.
+
+    Where only one is asked, it must have so many digits that a class of this size would seldom meet it by chance.
+    """
 
     @cache
     def ranked(question: int) -> list[tuple[float, int]]:
@@ -24,7 +27,8 @@ def flag_copying(marks: Sequence[Mark], problem: int, words: Words) -> None:
             continue
         row = mark.answers[problem]
         wrong = [(n, a.value) for n, a in enumerate(row) if a.verdict == WRONG and isinstance(a.value, float)]
-        least = max(min(2, len(row)), len(wrong) // 2 + 1)
+        is_telling = len(row) == len(wrong) == 1 and len(marks) < 10 ** (typed_digits(wrong[0][1]) - 2)
+        least = 1 if is_telling else max(2, len(wrong) // 2 + 1)
         if len({value for _, value in wrong}) >= least:  # 0.5 throughout is a guess
             tally = Counter(n for question, value in wrong for n in _owners(value, ranked(question)))
             if sources := [marks[n].student.id for n, times in tally.most_common() if times >= least]:

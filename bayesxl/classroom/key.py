@@ -2,12 +2,14 @@
 
 import codecs
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import msgspec
 
+from bayesxl.course.problems.formulas import is_name, names_in
 from bayesxl.course.problems.record import Problem, Scheme, Variant
 from bayesxl.errors import FileError
 from bayesxl.files.failures import blaming
@@ -115,34 +117,56 @@ def read_key(path: Path) -> Key:
     check_size(path, MOST_KEY_BYTES)
     with blaming(path):
         data = path.read_bytes().removeprefix(codecs.BOM_UTF8)  # Notepad may add one
-    try:
+    version = FORMAT
+    with suppress(ValueError, TypeError, LookupError, RecursionError, msgspec.DecodeError):
         version = msgspec.json.decode(data, type=_Versioned).format
-        if 1 <= version <= FORMAT:
-            key = msgspec.json.decode(data, type=Key)
-            _check_sizes(key)
+        if 1 <= version <= FORMAT and _is_sound(key := msgspec.json.decode(data, type=Key)):
             return key
-    except (ValueError, TypeError, LookupError, RecursionError, msgspec.DecodeError):
-        raise FileError("this is not the key.json that `bayesxl assign` wrote, or it is damaged.").at(path) from None
-    raise FileError(
-        "this key has format {version}, and this bayesxl reads format {format}. Update bayesxl.",
-        version=version,
-        format=FORMAT,
-    ).at(path)
+    if version > FORMAT:
+        raise FileError(
+            "this key has format {version}, and this bayesxl reads format {format}. Update bayesxl.",
+            version=version,
+            format=FORMAT,
+        ).at(path)
+    raise FileError("this is not the key.json that `bayesxl assign` wrote, or it is damaged.").at(path)
 
 
-def _check_sizes(key: Key) -> None:
-    """Every list of numbers has one for each of its cells."""
-    ranges = [cells for outline in key.outlines for cells in [*outline.given, *outline.asked]]
-    sound = all(cells.area.rows * cells.area.columns == len(cells.labels) for cells in ranges)
-    sound &= all(len(one.schemes) == len(one.questions) for one in key.outlines)
-    wanted = [
-        (len(one.inputs), len(one.questions), dict.fromkeys(one.mistakes, len(one.questions))) for one in key.outlines
-    ]
-    for student in key.students:
-        found = [
-            (len(one.given), len(one.answers), {name: len(cells) for name, cells in one.mistakes.items()})
-            for one in student.variants
-        ]
-        sound &= found == wanted and Path(student.file).name == student.file
-    if not (sound and key.students and wanted and all(one.questions for one in key.outlines) and key.lang in LANGS):
-        raise ValueError
+def _is_sound(key: Key) -> bool:
+    if not (key.students and key.outlines and key.lang in LANGS):
+        return False
+    names = [cells.name for outline in key.outlines for cells in [*outline.given, *outline.asked]]
+    if len(set(names)) < len(names) or not all(map(_is_sound_outline, key.outlines)):
+        return False
+    wanted = [_wanted_form(outline) for outline in key.outlines]
+    return all(
+        list(map(_form, student.variants)) == wanted and Path(student.file).name == student.file
+        for student in key.students
+    )
+
+
+def _is_sound_outline(outline: Outline) -> bool:
+    ranges = [*outline.given, *outline.asked]
+    if not outline.questions or any(cells.area.rows * cells.area.columns != len(cells.labels) for cells in ranges):
+        return False
+    if not (problem := outline.problem):
+        return True
+    aliases = [one.alias for one in problem.quantities.values() if one.alias]
+    shapes = [problem.shape(one) for one in problem.quantities.values()]
+    formulas = [step.formula for step in problem.steps]
+    return (
+        all(map(is_name, [*problem.quantities, *aliases]))
+        and len(shapes) == len(problem.givens) + len(problem.steps)
+        and [problem.size(one) for one in [*problem.givens, *problem.asked]] == [len(cells.labels) for cells in ranges]
+        and all(formula.rows and names_in(formula) <= {*problem.quantities, *problem.labels} for formula in formulas)
+    )
+
+
+def _wanted_form(outline: Outline) -> object:
+    texts = [bool(scheme.choices) for scheme in outline.schemes]
+    return len(outline.inputs), texts, dict.fromkeys(outline.mistakes, len(texts))
+
+
+def _form(variant: Variant) -> object:
+    """How many numbers it has, and which of its answers are choices."""
+    texts = [isinstance(answer, str) for answer in variant.answers]
+    return len(variant.given), texts, {name: len(cells) for name, cells in variant.mistakes.items()}

@@ -23,7 +23,7 @@ def summary_sheets(marks: Marks, words: Words) -> list[Sheet]:
         text
         for mark in marked
         for text in dict.fromkeys(
-            outline.mistakes.get(answer.verdict) or words[f"kind_{answer.verdict}"]
+            outline.mistakes.get(answer.verdict) or words.get(f"kind_{answer.verdict}", words["kind_wrong"])
             for outline, row in zip(marks.key.outlines, mark.answers, strict=True)
             for answer in row
             if answer.verdict not in RIGHT

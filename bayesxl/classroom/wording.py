@@ -29,7 +29,7 @@ class Words(dict[str, str]):
         return "; ".join(self[f"status_{code}"] for code in codes.split("; "))
 
     def verdict(self, outline: Outline, key: str) -> str:
-        return outline.mistakes.get(key) or self[key]
+        return outline.mistakes[key] if key in outline.mistakes else self[key]
 
     def add_problem(self, number: int, title: str, tab: str = "problem") -> str:
         """Adds the tab and the title of a problem's sheet, and returns the sheet's name."""

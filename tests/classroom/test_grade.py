@@ -10,7 +10,7 @@ from openpyxl.worksheet.formula import ArrayFormula
 
 from bayesxl.classroom import returned, submission
 from bayesxl.files.package import pack, unpack
-from tests.classroom.students import cell_named, right_answers, saved_at, with_formulas, with_openpyxl
+from tests.classroom.students import cell_named, right_answers, saved_at, three_digits, with_formulas, with_openpyxl
 from tests.engines import Saved, overwritten
 
 FORMULAS = {
@@ -180,6 +180,18 @@ def test_wrong_guesses_in_a_large_class_are_not_called_copying(course):
     assert sum(row["status"] == "classmate" for row in course.marks().values()) <= 1
 
 
+def test_a_lone_answer_is_called_a_classmates_only_beyond_chance(course):
+    (path := course.folder / "one.toml").write_text(
+        'format = 1\ngiven.n = { value = 7, draw = { low = 3, high = 90, step = 1 } }\nstep.y.formula = "1/SQRT([n]+0.5)"'
+    )
+    course.assign(path, ids=[f"s{n}" for n in range(40)])
+    (theirs,) = right_answers(course.student("s0"))
+    course.hand_in("a.xlsx", course.answered("s1", [three_digits(theirs)]))
+    course.hand_in("b.xlsx", course.answered("s2", [theirs]))
+    marks = course.marks()
+    assert (marks["s1"]["status"], marks["s2"]["status"]) == ("ok", "classmate")
+
+
 def test_damaged_files_are_reported_and_never_raise(course, monkeypatch):
     course.assign("defects")
     data, damage = course.answered("001"), random.Random(0)
@@ -239,6 +251,10 @@ def test_another_assignments_key_is_noticed(course):
         (lambda key: key["students"][0]["problems"][0]["answers"].pop(), "damaged"),
         (lambda key: key["students"][0]["problems"][0].update(given=["a"] * 4), "damaged"),
         (lambda key: key["outlines"][0]["asked"][0].update(address="nowhere"), "damaged"),
+        (lambda key: key["students"][0]["problems"][0].update(answers=["a"] * 6), "damaged"),
+        (lambda key: key["outlines"][0]["problem"]["steps"][0].update(rows="none"), "damaged"),
+        (lambda key: key["outlines"][0]["problem"]["steps"][0].update(alias="a b"), "damaged"),
+        (lambda key: key["outlines"][0]["problem"]["steps"][0]["formula"].update(rows=["[lost]"]), "damaged"),
     ],
 )
 def test_a_bad_key_is_named(course, change, cause):

@@ -254,6 +254,7 @@ FORMULA_FAULTS = {
     "[joint(3)]": "lies outside its cells",
     "[joint(0, 0)]": "needs 1 indexes",
     "COUNT([joint] * 2)": "COUNT cannot work through the cells of [joint]",
+    "AVERAGE(([joint] > 0.01))": "AVERAGE passes over TRUE and FALSE",
     "1 / 0": "gives the error #DIV/0!",
     "LN(1, 2)": "too few or too many arguments",
     "(" * 40 + "1" + ")" * 40: "nested over 30 deep",

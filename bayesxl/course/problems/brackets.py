@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from openpyxl.formula.tokenizer import Token, Tokenizer
 
-_COMPARISONS = {"=", "<>", "<", ">", "<=", ">="}
-_LOOSEST = {*_COMPARISONS, "&"}
+COMPARISONS = {"=", "<>", "<", ">", "<=", ">="}
+_LOOSEST = {*COMPARISONS, "&"}
 
 
 def with_kept_brackets(tokens: Sequence[Token]) -> list[Token]:
@@ -30,10 +30,10 @@ def with_kept_brackets(tokens: Sequence[Token]) -> list[Token]:
                 opened[-1][1].update(inside)
             around = {near.value for near in [*before, *after] if near.type in (Token.OP_IN, Token.OP_POST)}
             is_negated = [(near.type, near.value) for near in before] == [(Token.OP_PRE, "-")]
-            if "%" in around or "&" in inside or (inside & _COMPARISONS and around & _LOOSEST):
+            if "%" in around or "&" in inside or (inside & COMPARISONS and around & _LOOSEST):
                 *kept[first], closing = Tokenizer("=IF(TRUE,)").items
                 kept[last] = [closing]
-            elif is_negated and (inside & _COMPARISONS or not inside & {"+", "-"}):
+            elif is_negated and (inside & COMPARISONS or not inside & {"+", "-"}):
                 kept[first - 1] = Tokenizer("=(0-").items
                 kept[last].append(token)
     return [token for run in kept for token in run]

@@ -10,10 +10,11 @@ from difflib import get_close_matches
 from openpyxl.formula.tokenizer import Token, Tokenizer, TokenizerError
 from openpyxl.utils.formulas import FORMULAE
 
-from bayesxl.course.problems.brackets import with_kept_brackets
+from bayesxl.course.problems.brackets import COMPARISONS, with_kept_brackets
 from bayesxl.course.problems.record import Formula
 from bayesxl.errors import BayesError
 from bayesxl.sheets.areas import REFERENCE, parse
+from bayesxl.sheets.lint import LIKE_A_CELL
 from bayesxl.sheets.syntax import LONGEST_STRING, STRING, excel_length, writable
 
 LONGEST_FORMULA, DEEPEST_NESTING = 1000, 30
@@ -39,6 +40,7 @@ FORECAST.LINEAR GCD GEOMEAN HARMEAN INDEX INTERCEPT KURT LARGE LCM MATCH MAX MDE
 NPV OR PEARSON PERCENTILE PERCENTILE.EXC PERCENTILE.INC PERCENTRANK PERCENTRANK.EXC PERCENTRANK.INC PROB QUARTILE
 QUARTILE.EXC QUARTILE.INC RSQ SKEW SKEW.P SLOPE SMALL STDEV STDEV.P STDEV.S STDEVP STEYX SUM SUMPRODUCT SUMSQ SUMX2MY2
 SUMX2PY2 SUMXMY2 T.TEST TRIMMEAN VAR VAR.P VAR.S VARP Z.TEST"""
+_TAKE_TRUTHS = "AND COUNTA INDEX MATCH OR"
 _GIVE_ARRAYS = "ABS EXP FACT IF INT LN LOG10 MINVERSE MMULT POWER SIGN SQRT TRANSPOSE"
 _TYPED_SIGNS = str.maketrans("×÷−“”", '*/-""')
 _REFERENCE = re.compile(rf"{STRING}|\[({REFERENCE})\]")
@@ -49,8 +51,15 @@ _OPERATORS = (Token.OP_IN, Token.OP_PRE, Token.OP_POST)
 @dataclass
 class _Bracket:
     function: str  # "" for plain brackets
+    start: int  # the place of its first token
     column: str = ""  # a reference to several cells that stands in it
     computed: bool = False  # something is done to each of those cells
+    compares: bool = False  # and gives TRUE or FALSE
+
+
+def is_name(text: str) -> bool:
+    """Whether Excel takes it as a defined name."""
+    return bool(re.fullmatch(r"(?!\d)\w+", text)) and not LIKE_A_CELL.fullmatch(text)
 
 
 def references(formula: str) -> list[str]:
@@ -124,23 +133,26 @@ def _is_well_formed(tokens: Sequence[Token]) -> bool:
 
 def _translate(tokens: Sequence[Token], own: Axes, axes: Mapping[str, Axes], condition: bool) -> tuple[str, bool]:
     """The formula, and whether it must be entered as an array formula."""
-    text, array, brackets = "", False, [_Bracket("")]
+    text, array, brackets = "", False, [_Bracket("", 0)]
     for index, token in enumerate(tokens):
         piece = token.value
-        in_arithmetic = any(near.type in _OPERATORS for near in tokens[max(index - 1, 0) : index + 2])
         if token.subtype == Token.RANGE and piece.upper() not in ("TRUE", "FALSE"):
             if ":" in (piece := _reference(piece, own, axes)):
                 brackets[-1].column = token.value
-                brackets[-1].computed |= in_arithmetic
+                brackets[-1].computed |= _is_operand(tokens, index, index)
         elif token.subtype == Token.TEXT:
             if excel_length(piece) > LONGEST_STRING:
                 raise BayesError("“{text}…” is over {longest} characters.", text=piece[1:21], longest=LONGEST_STRING)
         elif token.subtype == Token.OPEN:
             piece = piece.upper()
-            brackets.append(_Bracket(_function(piece[:-1]), "{…}" * (token.type == Token.ARRAY)))
+            brackets.append(_Bracket(_function(piece[:-1]), index, "{…}" * (token.type == Token.ARRAY)))
         elif token.subtype == Token.CLOSE:
-            array |= _close(brackets.pop(), brackets[-1])
+            inner = brackets.pop()
+            array |= _close(inner, brackets[-1])
+            if not (inner.function or _is_operand(tokens, inner.start, index)):
+                brackets[-1].compares |= inner.compares
         else:
+            brackets[-1].compares |= piece in COMPARISONS
             piece = piece.upper()
         text += piece
     if brackets[0].column and condition:
@@ -151,6 +163,10 @@ def _translate(tokens: Sequence[Token], own: Axes, axes: Mapping[str, Axes], con
             column=brackets[0].column,
         )
     return text, array
+
+
+def _is_operand(tokens: Sequence[Token], first: int, last: int) -> bool:
+    return any(near.type in _OPERATORS for near in [*tokens[max(first - 1, 0) : first], *tokens[last + 1 : last + 2]])
 
 
 def _function(name: str) -> str:
@@ -171,6 +187,10 @@ def _close(inner: _Bracket, outer: _Bracket) -> bool:
             "{function} cannot work through the cells of {column} here. Write [@name] in a step with `rows`, and marks = 0 if it is not to be asked.",
             function=inner.function,
             column=inner.column,
+        )
+    elif inner.compares and inner.function not in _TAKE_TRUTHS.split():
+        raise BayesError(
+            "in Excel, {function} passes over TRUE and FALSE. Write the comparison as 1*(…).", function=inner.function
         )
     return inner.computed
 

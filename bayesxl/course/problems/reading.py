@@ -20,7 +20,7 @@ from bayesxl.course.keys import (
 )
 from bayesxl.course.problems import ranges
 from bayesxl.course.problems.checking import MOST_CELLS, require_cells, require_order, require_size
-from bayesxl.course.problems.formulas import Axes, read_formula
+from bayesxl.course.problems.formulas import Axes, is_name, read_formula
 from bayesxl.course.problems.record import (
     KINDS,
     Condition,
@@ -37,7 +37,6 @@ from bayesxl.errors import BayesError, TooLarge, naming
 from bayesxl.kinds import NON_NEGATIVE, NUMBER
 from bayesxl.sheets.areas import parse
 from bayesxl.sheets.formats import SHARE, WHOLE
-from bayesxl.sheets.lint import LIKE_A_CELL
 from bayesxl.sheets.sentences import PLACEHOLDER, escape
 from bayesxl.tables import as_text, fold
 from bayesxl.text import LANGS, Lang, Text, Toml
@@ -155,7 +154,7 @@ class _Reader:
 
     def new_name(self, typed: str) -> str:
         name = unicodedata.normalize("NFKC", typed)
-        if not re.fullmatch(r"(?!\d)\w{1,60}", name) or LIKE_A_CELL.fullmatch(name):
+        if len(name) > LONGEST_LABEL or not is_name(name):
             raise BayesError(
                 "Excel does not allow this name. Use letters, digits and _, start with a letter, and avoid what looks like a cell, such as p1, r or c."
             )
