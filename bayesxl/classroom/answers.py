@@ -9,7 +9,7 @@ from pathlib import Path
 from bayesxl.classroom.judging import fits, judge
 from bayesxl.classroom.key import Key, Outline, Student
 from bayesxl.classroom.marks import Answer, Mark
-from bayesxl.classroom.returned import Spot, Typed
+from bayesxl.classroom.returned import Address, Typed
 from bayesxl.classroom.submission import Submission
 from bayesxl.classroom.wording import Words
 from bayesxl.course.problems.record import Scheme, Variant
@@ -74,13 +74,13 @@ def _verdict(variant: Variant, question: int, typed: Typed, scheme: Scheme) -> t
     return value, judge(variant, question, value, scheme) if choice or isinstance(value, float) else "not_number"
 
 
-def _holding(cells: Mapping[Spot, Typed], right: float | str, scheme: Scheme) -> list[Spot]:
+def _holding(cells: Mapping[Address, Typed], right: float | str, scheme: Scheme) -> list[Address]:
     """A list of choices may stand under a drop-down, so a choice is not looked for."""
     numbers = {spot: _tidy(value) for spot, value in cells.items() if value is not None and not scheme.choices}
     return [spot for spot, number in numbers.items() if isinstance(number, float) and fits(number, right, scheme)]
 
 
-def _addresses(spots: list[Spot]) -> list[str]:
+def _addresses(spots: list[Address]) -> list[str]:
     """Each sheet is named once."""
     before = ["", *(sheet for sheet, _ in spots)]
     return [cell if sheet == last else f"'{sheet}'!{cell}" for (sheet, cell), last in zip(spots, before, strict=False)]

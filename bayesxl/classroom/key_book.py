@@ -62,7 +62,8 @@ def _key_book(key: Key) -> bytes:
             columns.append(Fixed(f"{name}_given", None, label=Say("given"), headers=inputs))
         blocks: list[Block] = [Prose("key_text", "warning"), Table(f"{name}_students", len(key.students), columns)]
         records = list(_key_rows(key, index, len(inputs)))
-        sheets.append(Sheet(name, blocks, widths=(14, 22, *[20] * 4), freeze=f"{name}_id", records=records))
+        widths = (14, 22, *[20] * 4)[: len(records[0])]
+        sheets.append(Sheet(name, blocks, widths=widths, freeze=f"{name}_id", records=records))
     return render(Book(words["key"], key.lang, words, sheets, properties={REPORT: REPORT}))
 
 

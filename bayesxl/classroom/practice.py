@@ -12,13 +12,13 @@ from bayesxl.course.problems.record import Variant
 from bayesxl.sheets.blocks import Block, Calc, Fixed, Prose, Say, Sheet, Table
 
 
-def feedback(sheet: str, topic: Topic) -> list[Calc]:
+def verdict_columns(sheet: str, topic: Topic) -> list[Calc]:
     """A column for each asked item, with a row for each of its cells."""
     questions = count()
-    return [_feedback(sheet, topic, item, [next(questions) for _ in item.cells]) for item in topic.asked]
+    return [_verdicts(sheet, topic, item, [next(questions) for _ in item.cells]) for item in topic.asked]
 
 
-def _feedback(sheet: str, topic: Topic, item: Item, questions: Sequence[int]) -> Calc:
+def _verdicts(sheet: str, topic: Topic, item: Item, questions: Sequence[int]) -> Calc:
     verdicts, has_choices = topic.verdicts[questions[0]], bool(item.scheme.choices)
 
     def formula(cell: int, _: int) -> str:

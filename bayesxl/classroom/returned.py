@@ -17,7 +17,7 @@ MOST_PART_BYTES = 5 * MEGABYTE  # one sheet's XML
 _STRINGS = "xl/sharedStrings.xml"
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 Typed = float | str | None
-Spot = tuple[str, str]  # a sheet and an address
+Address = tuple[str, str]  # a sheet, and a cell such as B2
 
 
 @dataclass

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bayesxl.classroom.calculating import calculated
 from bayesxl.classroom.key import Key
-from bayesxl.classroom.returned import MOST_BYTES, MOST_PART_BYTES, OpenDocument, Spot, Typed, Workbook
+from bayesxl.classroom.returned import MOST_BYTES, MOST_PART_BYTES, Address, OpenDocument, Typed, Workbook
 from bayesxl.course.guarded import guarded
 from bayesxl.errors import BayesError, FileError
 from bayesxl.files.archive import Package, open_zip
@@ -30,7 +30,9 @@ class Submission:
     code: str  # "" if it has none
     values: Mapping[str, Sequence[Typed]]  # by defined name, row by row
     formulas: Mapping[str, Sequence[bool]] = field(default_factory=dict)  # whether each is worked out from other cells
-    around: Mapping[tuple[str, int], Mapping[Spot, Typed]] = field(default_factory=dict)  # of each cell with no number
+    around: Mapping[tuple[str, int], Mapping[Address, Typed]] = field(
+        default_factory=dict
+    )  # of each cell with no number
     reshaped: bool = False  # a named range was resized or destroyed
 
 
@@ -82,7 +84,7 @@ def _reads_cells(formula: str) -> bool:
     return bool(formula) and any(map(str.isalpha, _CONSTANTS.sub("", formula)))
 
 
-def _calculate(path: Path, groups: Sequence[dict[Spot, Typed]]) -> None:
+def _calculate(path: Path, groups: Sequence[dict[Address, Typed]]) -> None:
     """Fills in the formulas that have no stored value, and the blanks, which an array formula may cover."""
     pending = [(cells, spot) for cells in groups for spot, value in cells.items() if value in (UNCALCULATED, None)]
     found = guarded(MOST_SECONDS, calculated, path.read_bytes(), ["!".join(spot) for _, spot in pending]) or ()
@@ -91,12 +93,12 @@ def _calculate(path: Path, groups: Sequence[dict[Spot, Typed]]) -> None:
 
 
 @cache
-def _cells(area: Area, rows: int, columns: int) -> list[Spot]:
+def _cells(area: Area, rows: int, columns: int) -> list[Address]:
     return [(area.sheet, area.cell(i, j).address()) for i in range(rows) for j in range(columns)]
 
 
 @cache
-def _beside(spot: Spot) -> list[Spot]:
+def _beside(spot: Address) -> list[Address]:
     """Column A holds the labels."""
     cell = area_at("!".join(spot))
     near = (cell.cell(*step) for step in _BESIDE)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bayesxl.classroom.class_list import ClassList
 from bayesxl.classroom.gradebook import MOST_NAMED, NOT_TO_REPLACE, Gradebook, cells_of, which_column
-from bayesxl.classroom.matching import Result, match_rows
+from bayesxl.classroom.matching import Score, match_rows
 from bayesxl.errors import BayesError, notify
 from bayesxl.tables import fold
 from bayesxl.tables.amending import write_amended
@@ -16,13 +16,13 @@ from bayesxl.text import Text, listing
 _CHANGEABLE = ("Grade can be changed", "評点変更可")
 
 
-def write_upload(path: Path, book: Gradebook, results: Sequence[Result], max_score: float) -> int:
+def write_upload(path: Path, book: Gradebook, scores: Sequence[Score], max_score: float) -> int:
     """Returns how many scores it wrote, and says who has none. A student with no score keeps their cell."""
     people, table = book.people, book.people.table
-    matched, cells = match_rows(people, results), cells_of(table, book.column)
+    matched, cells = match_rows(people, scores), cells_of(table, book.column)
     if not matched:
         raise BayesError("none of these students is in the key, by id or by name.").at(table.path)
-    shares = {index: one.score / max_score for index, one in sorted(matched.items()) if one.score is not None}
+    shares = {index: one.points / max_score for index, one in sorted(matched.items()) if one.points is not None}
     for column, maximum in book.passed_over.items():
         if _holds(
             cells_of(table, column), shares, maximum or max_score
@@ -39,7 +39,7 @@ def write_upload(path: Path, book: Gradebook, results: Sequence[Result], max_sco
         if read_number(cells[index], book.decimal) not in (None, points):
             replaced.append(matched[index])
     write_amended(path, table, book.column, numerals)
-    _tell_of_the_rest(people, results, matched, locked, replaced)
+    _tell_of_the_rest(people, scores, matched, locked, replaced)
     return len(numerals)
 
 
@@ -57,13 +57,13 @@ def _holds(cells: Sequence[str], shares: Mapping[int, float], maximum: float) ->
 
 def _tell_of_the_rest(
     people: ClassList,
-    results: Sequence[Result],
-    matched: Mapping[int, Result],
-    locked: Sequence[Result],
-    replaced: Sequence[Result],
+    scores: Sequence[Score],
+    matched: Mapping[int, Score],
+    locked: Sequence[Score],
+    replaced: Sequence[Score],
 ) -> None:
-    found = {result.id for result in matched.values()}
-    absent = [_who(result) for result in results if result.id not in found]
+    found = {score.id for score in matched.values()}
+    absent = [_who(score) for score in scores if score.id not in found]
     unknown = [
         person.name or next(filter(None, person.ids.values()))
         for person in people.students
@@ -80,5 +80,5 @@ def _tell_of_the_rest(
             notify(Text("{place}: {cause}", place=remark, cause=listing(names, MOST_NAMED)), people.table.path)
 
 
-def _who(result: Result) -> str:
-    return f"{result.id} {result.name}".strip()
+def _who(score: Score) -> str:
+    return f"{score.id} {score.name}".strip()

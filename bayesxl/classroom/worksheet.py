@@ -101,7 +101,7 @@ def _blocks(items: Sequence[Item], cells: Callable[[Item, Label], Cells]) -> Ite
 def _checked(sheet: str, topic: Topic, items: Sequence[Item]) -> Iterator[Block]:
     """Feedback stands beside a line or a column, and is listed under anything wider."""
     follows_line = False
-    for item, feedback in zip(items, practice.feedback(sheet, topic), strict=True):
+    for item, feedback in zip(items, practice.verdict_columns(sheet, topic), strict=True):
         name = f"{item.name}.checked"
         if item.headers:
             yield from _blocks([item], _answer)

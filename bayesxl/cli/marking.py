@@ -109,11 +109,11 @@ def _tally(marks: "Marks") -> str:
 
 def _upload(out: Path, book: "Gradebook", marks: "Marks") -> None:
     """A gradebook has no room for notes, so they are printed."""
-    from bayesxl.classroom.matching import Result
+    from bayesxl.classroom.matching import Score
     from bayesxl.classroom.upload import write_upload
 
-    results = [Result(mark.student.id, mark.student.name, mark.settled_score, mark.file) for mark in marks.marks]
-    count, most = write_upload(out, book, results, marks.key.max_score), book.maximum or marks.key.max_score
+    scores = [Score(mark.student.id, mark.student.name, mark.settled_score, mark.file) for mark in marks.marks]
+    count, most = write_upload(out, book, scores, marks.key.max_score), book.maximum or marks.key.max_score
     troubled = [mark for mark in marks.marks if mark.troubles.keys() - {"missing", "blank"}]
     notes = [f"{mark.student.id} {mark.student.name}: {' '.join(mark.troubles.values())}" for mark in troubled]
     if more := _list(notes):

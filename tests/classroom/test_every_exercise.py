@@ -169,9 +169,11 @@ def test_practice_sheets_say_what_marking_says(course, libreoffice, numbers_as_w
     texts = [forms[n % 3].format(percent=100 * x, top=1e7 * x, plain=x) for n, x in enumerate(entries[0])]
     texts = [text.translate(wide) if n % 2 else text for n, text in enumerate(texts)]
     texts = [text if abs(x) > 1e-3 else x for text, x in zip(texts, entries[0], strict=True)]
-    copies = [typed(data, key, row) for row in [*entries, texts, ["?", 46316, "#DIV/0!"]]]
+    copies = [typed(data, key, row) for row in [*entries, texts]]
+    course.assign("defects", "--practice", out="one")
+    copies.append(typed(course.issued("001", "one"), course.key, ["?", 46316, "#DIV/0!"]))
 
-    def said(book):
+    def said(book, key=key):
         names = [f"{block.name}_feedback" for outline in key.outlines for block in outline.asked]
         return [row[0] for name in names for row in book[name]]
 
@@ -189,9 +191,10 @@ def test_practice_sheets_say_what_marking_says(course, libreoffice, numbers_as_w
         return sentences
 
     common = {CORRECT: "correct", CARRIED: "correct, given", WRONG: "Not yet. Check", PERCENT: "That is 100 times"}
-    for book, row in zip(books, [*entries, entries[0], None, entries[1]], strict=True):
-        for sentence, start in zip(said(book), marked(row) if row else (), strict=bool(row)):
+    expected = list(map(marked, entries))
+    for book, starts in zip([*books[:5], books[6]], [*expected, *expected[:2]], strict=True):
+        for sentence, start in zip(said(book), starts, strict=True):
             assert sentence.startswith(start[:40])
-    text, date, error, blank, *_ = said(books[5])
+    text, date, error, blank, *_ = said(books[5], course.key)
     assert text == error == "That is not a number." and "date" in date and not blank
     assert not any(said(Saved(data)))

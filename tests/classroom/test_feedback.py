@@ -1,5 +1,6 @@
 import os
 import zipfile
+from dataclasses import replace
 
 import pytest
 from openxml_audit import OpenXmlValidator, ValidationSeverity
@@ -52,17 +53,22 @@ def test_it_has_the_answers_the_marks_and_a_live_solution(course):
     assert [x for x in OpenXmlValidator().validate(path).errors if x.severity is ValidationSeverity.ERROR] == []
 
 
-@pytest.mark.parametrize(("lang", "names"), [("en", lesson_names()), ("ja", bank.NAMES)])
-def test_every_solution_gives_the_keys_answers(course, libreoffice, lang, names):
-    course.assign(*names, "--lang", lang, ids=["001"])
-    course.hand_in("a.xlsx", course.answered("001"))
-    (data,) = handed_back(course).values()
-    assert lint(unpack(data)) == []
-    stored, recalculated = Saved(data), Saved(libreoffice.resave([data])[0])
-    for sheet, variant in zip(list(stored.sheets)[1:], course.student("001").variants, strict=True):
-        for book in (stored, recalculated):
-            cells = [value for place, value in book.values.items() if place[0] == sheet]
-            assert all(pytest.approx(answer) in cells for answer in variant.answers), sheet
+def test_every_solution_gives_the_keys_answers(course, libreoffice):
+    files, students = [], []
+    for lang, names in [("en", lesson_names()), ("ja", bank.NAMES)]:
+        own = replace(course, folder=course.folder / lang)
+        own.folder.mkdir()
+        own.assign(*names, "--lang", lang, ids=["001"])
+        own.hand_in("a.xlsx", own.answered("001"))
+        files += handed_back(own).values()
+        students += own.key.students
+    for student, data, resaved in zip(students, files, libreoffice.resave(files), strict=True):
+        assert lint(unpack(data)) == []
+        stored, recalculated = Saved(data), Saved(resaved)
+        for sheet, variant in zip(list(stored.sheets)[1:], student.variants, strict=True):
+            for book in (stored, recalculated):
+                cells = [value for place, value in book.values.items() if place[0] == sheet]
+                assert all(pytest.approx(answer) in cells for answer in variant.answers), sheet
 
 
 def test_japanese_formulas_use_each_problems_own_aliases(course):

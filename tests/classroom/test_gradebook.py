@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from bayesxl.classroom.gradebook import read_gradebook
-from bayesxl.classroom.matching import Result
+from bayesxl.classroom.matching import Score
 from bayesxl.classroom.upload import write_upload
 from bayesxl.errors import BayesError
 from bayesxl.files.package import unpack
@@ -12,7 +12,7 @@ from bayesxl.tables import read_table
 from tests.classroom import exports
 from tests.classroom.exports import saved
 
-RESULTS = [Result("S01", "Nia Oak", 6), Result("S02", "Raj Elm", 4)]
+RESULTS = [Score("S01", "Nia Oak", 6), Score("S02", "Raj Elm", 4)]
 
 
 def filled(path, results=RESULTS, out="upload.csv", **options):
@@ -75,7 +75,7 @@ def test_a_workbook_may_become_the_csv_file_that_moodle_imports(tmp_path):
 
 def test_says_whom_it_could_not_match_or_change(tmp_path, caplog):
     rows = "ID,Name,Grade\nS01,Nia Oak,EX\nS02,Raj Elm,1\nS03,Kim Yew,2\nS09,Lee Box,3\n"
-    results = [*RESULTS, Result("S03", "Kim Yew", None), Result("S04", "Lee Box", 5)]
+    results = [*RESULTS, Score("S03", "Kim Yew", None), Score("S04", "Lee Box", 5)]
     assert scores(tmp_path, rows, results) == ["EX", "4", "2", "3"]
     for said in ("not written: S04 Lee Box", "the key: Lee Box", "as they were: S01 Nia Oak", "replaced: S02 Raj Elm"):
         assert said in caplog.text
@@ -83,14 +83,14 @@ def test_says_whom_it_could_not_match_or_change(tmp_path, caplog):
 
 def test_namesakes_are_told_apart_only_by_moodles_folders(tmp_path):
     rows = "Identifier,Full name,Grade\nParticipant 1,Al Ash,\nParticipant 2,Al Ash,\nParticipant 3,Oak Nia,\n"
-    twins = [Result("a", "Al Ash", 1), Result("b", "Al Ash", 2)]
+    twins = [Score("a", "Al Ash", 1), Score("b", "Al Ash", 2)]
     assert scores(tmp_path, rows, [*twins, RESULTS[0]]) == ["", "", "6"]
-    twins[0] = Result("a", "Al Ash", 1, PurePath("Al Ash_2_assignsubmission_file/a.xlsx"))
+    twins[0] = Score("a", "Al Ash", 1, PurePath("Al Ash_2_assignsubmission_file/a.xlsx"))
     assert scores(tmp_path, rows, [*twins, RESULTS[0]]) == ["2", "1", "6"]
 
 
 def test_ids_that_agree_by_chance_give_way_to_names(tmp_path):
-    results = [Result("1", "Nia Oak", 6), Result("2", "Raj Elm", 4), Result("3", "Kim Yew", 1)]
+    results = [Score("1", "Nia Oak", 6), Score("2", "Raj Elm", 4), Score("3", "Kim Yew", 1)]
     assert scores(tmp_path, "ID,Name,Grade\n2,Nia Oak,\n3,Raj Elm,\n4,Kim Yew,\n", results) == ["6", "4", "1"]
 
 

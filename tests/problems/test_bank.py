@@ -64,18 +64,13 @@ def test_the_stored_answers():
         assert_answers(Saved(built(name, lang)[1]), name, lang)
 
 
-def test_libreoffice_gives_them(libreoffice):
-    for edition, data in zip(EDITIONS, libreoffice.resave([built(*one)[1] for one in EDITIONS]), strict=True):
-        assert_answers(Saved(data), *edition)
-
-
 @pytest.mark.parametrize("name", bank.NAMES)
 def test_pyopenvba_gives_them(name):
     lang = LANGS[bank.NAMES.index(name) % 2]
     assert_answers(*PyOpenVBA().recalculate(built(name, lang)[1], [{}]), name, lang)
 
 
-def test_a_students_answers_are_what_the_workbook_gives_for_their_numbers(libreoffice):
+def test_libreoffice_gives_them_and_a_students_answers_for_their_numbers(libreoffice):
     copies, variants = [], []
     for name in bank.NAMES:
         problem, data = built(name, "en")
@@ -84,9 +79,12 @@ def test_a_students_answers_are_what_the_workbook_gives_for_their_numbers(libreo
         shapes = {given.name: problem.shape(given) for given in problem.givens}
         change = {key: [[next(numbers) for _ in range(n)] for _ in range(m)] for key, (m, n) in shapes.items()}
         copies.append(overwritten(data, change))
-    for name, variant, data in zip(bank.NAMES, variants, libreoffice.resave(copies), strict=True):
-        shown = [cell for step in built(name, "en")[0].asked for cell in cells(Saved(data), step.name)]
+    books = list(map(Saved, libreoffice.resave([*copies, *(built(*one)[1] for one in EDITIONS)])))
+    for name, variant, book in zip(bank.NAMES, variants, books[: len(copies)], strict=True):
+        shown = [cell for step in built(name, "en")[0].asked for cell in cells(book, step.name)]
         assert shown == pytest.approx(variant.answers), name
+    for edition, book in zip(EDITIONS, books[len(copies) :], strict=True):
+        assert_answers(book, *edition)
 
 
 @pytest.mark.parametrize(
