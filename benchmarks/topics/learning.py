@@ -15,6 +15,7 @@ from tests.networks.examples import drawn_cases, in_pyagrum, random_network
 
 UNTUNED = ["sachs", "hepar2", "win95pts", "andes"]
 TUNED = ["alarm"]
+WITH_EM = ["sachs", "hepar2", "alarm", "random"]
 SCORES = ("BIC", "BDeu")
 ROUNDS, EM_CASES, PEERS_EM_CASES = 3, 2_000, 200
 gum.setNumberOfThreads(1)
@@ -52,9 +53,10 @@ def arrows_jobs(name: str, truth: BayesianNetwork, count: int, setting: Setting)
     unseen = unseen.loc[np.all([unseen[node].isin(cases[node].unique()) for node in cases], axis=0), cases.columns]
     cases.to_csv(table, index=False)
     ours = log_loss(in_pyagrum(learn_network(cases)), unseen)
-    theirs = min(log_loss(climb(cases, score), unseen) for score in SCORES)
+    theirs = min(log_loss(climb(str(table), score), unseen) for score in SCORES)
     fit = f"2x; held-out log loss {ours:.3f}, pyAgrum's {theirs:.3f}"
-    for form, source in (("a DataFrame", cases), ("a file", str(table))):
+    sources = {"a DataFrame": cases, "a file": str(table)} if setting.scale == 1 else {"a file": str(table)}
+    for form, source in sources.items():
         peers = {f"pyAgrum {score}": partial(climb, source, score) for score in SCORES}
         yield Job(
             f"arrows from {form}", "Python", f"{name}, {count:,} cases", partial(learn_network, source), peers, fit
@@ -88,15 +90,15 @@ def em_job(name: str, truth: BayesianNetwork, count: int, setting: Setting) -> J
 
 
 def jobs(setting: Setting) -> Iterator[Job]:
-    """Scale 10 has ten times the cases, on fewer networks."""
-    names = (UNTUNED + TUNED if setting.scale == 1 else ["hepar2"]) if setting.data else []
+    """Scale 10 has ten times the cases, on fewer networks, and learns arrows from a file only, where pyAgrum is quicker."""
+    names = (UNTUNED + TUNED if setting.scale == 1 else ["sachs", "alarm"]) if setting.data else []
     networks = {name: read_network(setting.data / "networks" / f"{name}.bif") for name in names if setting.data}
     networks = {
         name: with_plain_states(one) for name, one in (networks | {"random": random_network(setting.seed, 30)}).items()
     }
     for name, truth in networks.items():
         yield from arrows_jobs(name, truth, 10_000 * setting.scale, setting)
-    for name in [name for name in networks if name in ("sachs", "hepar2", "alarm", "random")]:
+    for name in [name for name in networks if name in (WITH_EM if setting.scale == 1 else ["random"])]:
         yield em_job(name, networks[name], EM_CASES * setting.scale, setting)
     whole = ("learn", setting.folder / "random-all.csv", "--out", setting.folder / "learnt.xlsx", "--force")
     cases = drawn_cases(networks["random"], 10_000 * setting.scale, np.random.default_rng(setting.seed), missing=0.05)
