@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesxl.errors import BayesError, naming
+from bayesxl.errors import BayesError
 from bayesxl.tables import as_text, fold, is_missing, tidy
 from bayesxl.tables.bands import Band, band_holding
-from bayesxl.tables.numerals import COMMA, EITHER, POINT, decimal_assumed, decimal_shown, named_decimal, read_number
-from bayesxl.text import Text, listing
+from bayesxl.tables.numerals import POINT, decimal_of, read_number
+from bayesxl.text import listing
 
 UNOBSERVED, UNKNOWN = -1, -2
 BLANK = "(blank)"  # the state of a checklist's column that a table shows by a blank or a dash
@@ -66,17 +66,10 @@ class Names:
         texts = list(map(as_text, values))
         if BLANK in self.exact:
             texts = [text if tidy(text) else BLANK for text in texts]
-        decimal = POINT if self.exact.keys() >= set(texts) - {""} else self._decimal_in(texts, separator)
-        return np.array([self.state(text, decimal) for text in texts], dtype=np.intp)
-
-    def _decimal_in(self, texts: list[str], separator: str) -> str:
         unit = next((band.unit for band in self.bands.values()), "")
         cells = [text.strip().removesuffix(unit) for text in texts]
-        mark = named_decimal.get() or decimal_shown(cells)
-        if mark == COMMA and not separator:
-            return EITHER  # a workbook's true numbers have points
-        with naming(Text('the column "{name}"', name=self.owner)):
-            return mark or decimal_assumed(cells, separator)
+        decimal = POINT if self.exact.keys() >= set(texts) - {""} else decimal_of(self.owner, cells, separator)
+        return np.array([self.state(text, decimal) for text in texts], dtype=np.intp)
 
     def __getitem__(self, value: object) -> int:
         position = self.find(value)

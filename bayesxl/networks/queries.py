@@ -1,7 +1,6 @@
 """Questions put to a network by the names of its nodes and states."""
 
 import math
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cached_property
@@ -11,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from bayesxl.core import inference
 from bayesxl.core.networks import Network
-from bayesxl.errors import BayesError
+from bayesxl.errors import BayesError, notify
 from bayesxl.networks.conditions import read_conditions
 from bayesxl.networks.names import UNKNOWN, UNOBSERVED, Names
-from bayesxl.text import listing
+from bayesxl.text import Text, listing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,7 +86,13 @@ class BayesianNetwork(Network):
         absent = set(self.names.names) - {self.nodes[used].name for used in (node, *columns.values())}
         for heading in (str(heading) for heading in frame.columns if self.names.find(heading) is None):
             for name in get_close_matches(heading, absent, 1, cutoff=0.85):
-                warnings.warn(f"The column {heading!r} is not used as evidence. Is it meant for {name}?", stacklevel=2)
+                notify(
+                    Text(
+                        'the column "{heading}" is not used as evidence. Is it meant for {name}?',
+                        heading=heading,
+                        name=name,
+                    )
+                )
         codes = {}
         for position, other in columns.items():
             cells = frame.iloc[:, position]

@@ -17,8 +17,8 @@ from bayesxl.tables.numerals import (
     COMMA,
     EITHER,
     POINT,
-    decimal_assumed,
-    decimal_shown,
+    decimal_of,
+    has_mark,
     named_decimal,
     read_bound,
     read_number,
@@ -65,9 +65,8 @@ class Notation:
     def _floats(self, cells: pd.Series) -> Floats:
         if cells.dtype.kind in "iufb":
             return np.asarray(cells if cells.dtype == float else cells.astype(float))
-        usual = self.decimal == POINT and cells.attrs.get("separator") != ";" and not named_decimal.get()
-        if usual and (numbers := plain_numbers(cells, POINT)) is not None:  # so there is no comma to look for
-            return numbers
+        if self._expects_points(cells) and (numbers := plain_numbers(cells, POINT)) is not None:
+            return numbers  # so there is no comma to look for
         decimal = self._decimal_in(cells)
         if (numbers := plain_numbers(cells, decimal)) is not None:
             return numbers
@@ -76,24 +75,19 @@ class Notation:
 
     def _decimal_in(self, cells: pd.Series) -> str:
         separator = cells.attrs.get("separator", "")
-        if named := named_decimal.get():
-            return named if separator else EITHER if named == COMMA else POINT
-        if self.decimal == POINT and separator != ";" and not _has_comma(cells):
+        if self._expects_points(cells) and not _has_comma(cells):
             return POINT
-        if shown := decimal_shown(self._texts(cells, marked=True)):
-            return EITHER if shown == COMMA and not separator else shown  # a workbook's true numbers have points
-        if separator == self.separator or not any(self._texts(cells, marked=True)):
-            return self.decimal
-        try:
-            return decimal_assumed(self._texts(cells, marked=False), separator)
-        except BayesError as error:
-            raise error.at(Text('the column "{name}"', name=cells.name)) from None
+        as_before = separator == self.separator or not any(map(has_mark, self._texts(cells)))
+        return decimal_of(cells.name, self._texts(cells), separator, self.decimal if as_before else None)
 
-    def _texts(self, cells: pd.Series, marked: bool) -> Iterator[str]:
-        """The cells that are text, or only those with a point or a comma. The first few mostly settle the matter."""
+    def _expects_points(self, cells: pd.Series) -> bool:
+        return self.decimal == POINT and cells.attrs.get("separator") != ";" and not named_decimal.get()
+
+    def _texts(self, cells: pd.Series) -> Iterator[str]:
+        """The different cells that are text. The first few mostly settle the matter."""
         for part in (cells.iloc[:_SAMPLE], cells.iloc[_SAMPLE:]):
             for value in distinct(part)[1]:
-                if isinstance(value, str) and (not marked or re.search("[.,．，]", value)):
+                if isinstance(value, str):
                     yield value.strip().removesuffix(self.unit)
 
 

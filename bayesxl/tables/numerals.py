@@ -6,9 +6,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from contextvars import ContextVar
-from itertools import islice
+from itertools import islice, tee
 
-from bayesxl.errors import BayesError
+from bayesxl.errors import BayesError, naming
+from bayesxl.text import Text
 
 POINT, COMMA, EITHER = ".", ",", ".,"  # which mark means decimals in 1.234 and 1,234, where it might set off thousands
 
@@ -84,7 +85,21 @@ def decimal_shown(cells: Iterable[str]) -> str | None:
     return votes.most_common(1)[0][0] if votes else None
 
 
-def decimal_assumed(cells: Iterable[str], separator: str) -> str:
+def decimal_of(name: object, cells: Iterable[str], separator: str, otherwise: str | None = None) -> str:
+    """A column's mark: as the user names it, or as its cells show it, or `otherwise`, or as the separator implies."""
+    first, again = tee(cells)
+    mark = named_decimal.get() or decimal_shown(filter(has_mark, first))
+    if mark == COMMA and not separator:
+        return EITHER  # a workbook's true numbers have points
+    with naming(Text('the column "{name}"', name=name)):
+        return mark or otherwise or _decimal_assumed(again, separator)
+
+
+def has_mark(cell: str) -> bool:
+    return bool(re.search("[.,．，]", cell))
+
+
+def _decimal_assumed(cells: Iterable[str], separator: str) -> str:
     """For a column that does not show its mark, such as 820 and 1,250: what the file's separator implies.
 
     Excel writes semicolons where the comma is the decimal mark. Other programs write them anywhere.

@@ -288,7 +288,7 @@ def test_rounding_is_undone(read, third):
         ("csv", "rain=no, hose=<5", "no, <5", 'row 10: write "no" as node=state'),
         ("csv", "hose=<5", "hose=<6", 'row 10: hose has no state "<6"'),
         ("csv", "hose,,off", "hose,off,", "row 3: a table starts with a row"),
-        ("csv", CSV, "id,height,weight\n1,170,60\n2,160,50\n", "a table starts with a row"),
+        ("csv", CSV, "id,height,weight\n1,170,60\n2,160,50\n", "use bayesxl learn"),
         ("csv", "rain,,yes", "bayesxl network format,2\nrain,,yes", "row 1: this bayesxl reads format 1, not 2"),
         ("uai", "", "", "a network file ends in"),
         ("neta", "", "", "Save it from there as .dne"),

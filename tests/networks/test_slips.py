@@ -18,6 +18,6 @@ def test_evidence_given_as_text_gets_a_message():
         bayesxl.read_network(PUMP).query("Bearing", "Motor=hot")
 
 
-def test_a_mistyped_column_is_pointed_out():
-    with pytest.warns(UserWarning, match="'Vibraton' .* Vibration"):
-        bayesxl.read_network(PUMP).query_cases("Bearing", pd.DataFrame({"Motor": ["hot"], "Vibraton": ["high"]}))
+def test_a_mistyped_column_is_pointed_out(caplog):
+    bayesxl.read_network(PUMP).query_cases("Bearing", pd.DataFrame({"Motor": ["hot"], "Vibraton": ["high"]}))
+    assert '"Vibraton" is not used as evidence. Is it meant for Vibration?' in caplog.text

@@ -1,1 +1,1 @@
-"""One module for each format. Its `read` gives a Draft, and drafts.py alone checks that and makes it a network."""
+"""One module for each format. Its `read` gives a Draft, and assembly.py alone checks that and makes it a network."""

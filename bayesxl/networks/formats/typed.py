@@ -91,7 +91,7 @@ def read_range(cells: Iterable[Sequence[object]], name: str) -> BayesianNetwork:
 def _draft(rows: list[Row]) -> Draft:
     tables = _tables(_lines(_by_header(rows)))
     if not any(table.body for table in tables):
-        raise _not_a_heading(tables[0].heading.number if tables else 0)
+        raise BayesError(_not_a_heading(0).text + Text("For a table of past cases, use bayesxl learn."))
     if early := next((table for table in tables if table.starts_early), None):
         raise _not_a_heading(early.heading.number)
     places = list(map(_state_places, tables))
