@@ -83,7 +83,8 @@ class LibreOffice:
         return [Saved(saved) for saved in self.resave([overwritten(data, change) for change in changes])]
 
     def resave(self, files, suffix="xlsx"):
-        """Each workbook's bytes as LibreOffice recalculates and saves them, all in one start."""
+        """Each workbook's bytes as LibreOffice recalculates and saves them, all in one start. A filter may follow
+        the suffix, after a colon."""
         settings = self.folder / "profile" / "user" / "registrymodifications.xcu"
         if not settings.exists():
             settings.parent.mkdir(parents=True)
@@ -95,7 +96,7 @@ class LibreOffice:
         profile = f"-env:UserInstallation={(self.folder / 'profile').as_uri()}"
         command = [self.program, profile, "--headless", "--convert-to", suffix, "--outdir", work / "out", *paths]
         subprocess.run(command, check=True, capture_output=True, timeout=300)
-        return [(work / "out" / f"{path.stem}.{suffix}").read_bytes() for path in paths]
+        return [(work / "out" / f"{path.stem}.{suffix.partition(':')[0]}").read_bytes() for path in paths]
 
 
 class PyOpenVBA:

@@ -119,20 +119,25 @@ def test_labelled_bars_are_drawn_from_cells_that_never_hold_an_error():
     assert bad["posteriors"][0][0] in ERRORS and bad[ranges[1]] == [[""]] * 3
 
 
-@pytest.mark.parametrize("rare", [1e-9, 1e-20, 1e-200])
-def test_tiny_evidence_is_not_impossible(rare, engine):
+TINY_EVIDENCE = {
+    "diseases": (
+        lambda rare: {
+            "priors": [0.2] * 3,
+            "likelihoods": [[k * rare, rare, 0.5] for k in (1, 3, 4)],
+            "observed": [1, 1, 0],
+        },
+        {"posteriors": [1 / 8, 3 / 8, 4 / 8]},
+    ),
+    "spam": (lambda rare: {"prior": 0.5, "likelihoods": [[rare, rare], [3 * rare, rare]]}, {"posterior_spam": 1 / 4}),
+    "network": (lambda rare: {"fever": rare, "cough": rare, "observed": [1, 1, None]}, {"posteriors": [1, 1, 0.9]}),
+}
+
+
+@pytest.mark.parametrize("lesson", TINY_EVIDENCE)
+def test_tiny_evidence_is_not_impossible(lesson, engine):
     """Two such factors are below what IronCalc tells from 0, or below what any cell holds."""
-    cases = {
-        "diseases": (
-            {"priors": [0.2] * 3, "likelihoods": [[k * rare, rare, 0.5] for k in (1, 3, 4)], "observed": [1, 1, 0]},
-            {"posteriors": [1 / 8, 3 / 8, 4 / 8]},
-        ),
-        "spam": ({"prior": 0.5, "likelihoods": [[rare, rare], [3 * rare, rare]]}, {"posterior_spam": 1 / 4}),
-        "network": ({"fever": rare, "cough": rare, "observed": [1, 1, None]}, {"posteriors": [1, 1, 0.9]}),
-    }
-    for lesson, (change, figures) in cases.items():
-        case, data = built(lesson, "en")
-        (book,) = engine.recalculate(data, [change])
+    (case, data), (change, figures) = built(lesson, "en"), TINY_EVIDENCE[lesson]
+    for book in engine.recalculate(data, [change(rare) for rare in (1e-9, 1e-20, 1e-200)]):
         assert problems(case, book) == []
         assert_shows(book, figures, 1e-9)
 

@@ -1,7 +1,12 @@
 import csv
-import subprocess
 
+import pytest
+
+from bayesxl.course.calls import lesson_book
+from bayesxl.files.package import MAIN, parse, sheet_part, unpack
 from bayesxl.sheets.engine import Engine
+from bayesxl.sheets.render import layout_of
+from bayesxl.text import LANGS
 from tests.course.twins import built
 from tests.engines import overwritten
 
@@ -24,17 +29,20 @@ SHOWN = [
 ]
 
 
-def test_a_share_shows_as_none_or_all_only_when_it_is(libreoffice, tmp_path):
+@pytest.mark.parametrize("lang", LANGS)
+@pytest.mark.parametrize("lesson", ["joint", "network", "test-accuracy", "growth", "diseases"])
+def test_every_printed_page_starts_at_a_heading(lesson, lang):
+    case, data = built(lesson, lang)
+    page = layout_of(lesson_book(case)).pages[0]
+    starts = {int(one.get("id")) + 1 for one in parse(unpack(data)[sheet_part(0)]).iter(f"{MAIN}brk")}
+    assert starts and starts <= {row for row, is_heading in page.starts if is_heading}
+
+
+def test_a_share_shows_as_none_or_all_only_when_it_is(libreoffice):
     """IronCalc ignores the conditions in a number format, so this reads what LibreOffice displays."""
-    paths = [tmp_path / f"{number}.xlsx" for number in range(len(SHOWN))]
-    books = libreoffice.resave([overwritten(built(lesson, "en")[1], change) for lesson, change, *_ in SHOWN])
-    for path, book in zip(paths, books, strict=True):
-        path.write_bytes(book)
-    profile = f"-env:UserInstallation={(libreoffice.folder / 'profile').as_uri()}"
     as_shown = "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,true,true"
-    command = [libreoffice.program, profile, "--headless", "--convert-to", as_shown, "--outdir", tmp_path, *paths]
-    subprocess.run(command, check=True, capture_output=True, timeout=300)
-    for path, (lesson, _, name, shown) in zip(paths, SHOWN, strict=True):
+    books = [overwritten(built(lesson, "en")[1], change) for lesson, change, *_ in SHOWN]
+    for text, (lesson, _, name, shown) in zip(libreoffice.resave(books, as_shown), SHOWN, strict=True):
         area = Engine(built(lesson, "en")[1]).area(name)
-        rows = list(csv.reader(path.with_suffix(".csv").read_text("utf-8").splitlines(keepends=True)))
+        rows = list(csv.reader(text.decode().splitlines(keepends=True)))
         assert rows[area.row - 1][area.column - 1] == shown
