@@ -1,10 +1,13 @@
 """From a Book to the bytes of an .xlsx: IronCalc computes a draft, and each cell is then written with its value."""
 
-import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
+from tempfile import SpooledTemporaryFile, gettempdir
+from typing import IO
 
+from bayesxl.files.failures import blaming
 from bayesxl.files.package import CHART, MAIN, Parts, add_part, pack, parse, serialise, sheet_part
 from bayesxl.sheets.blocks import Board, Book, Calc, Diagram
 from bayesxl.sheets.checks import with_checks
@@ -23,6 +26,7 @@ from bayesxl.sheets.writer import write_frame
 from bayesxl.text import load_words
 
 STAGES = 5
+_MOST_BYTES_HELD = 2**21
 _NO_ROWS = re.compile(rb"<sheetData(?:/>|></sheetData>)")
 _EXTENT = re.compile(rb'(?<=<dimension ref=")[^"]*')
 _BARE_SHEET = f'<worksheet xmlns="{MAIN[1:-1]}"><dimension ref=""/><sheetData/></worksheet>'.encode()
@@ -46,20 +50,11 @@ def layout_of(book: Book) -> Layout:
 
 def render(book: Book, advance: Callable[[], object] = lambda: None) -> bytes:
     """`advance` is called after each of the STAGES."""
-    layout, styles = layout_of(book), Styles(book.lang)
-    grids = [grid_of(page, layout, styles) for page in layout.pages]
-    parts = write_frame(styles, layout, grids)
-    _allow_spills(parts, layout)
-    advance()
-    engine = _computed(layout, parts, grids)
-    advance()
-    for index, grid in enumerate(grids):
-        fit_computed_text(grid, engine, book.lang)
-        fit_records(grid.page, book.lang)
-        rows = grid.finished(stored_values(engine, index))
-        parts[sheet_part(index)] = _with_rows(parts[sheet_part(index)], grid, rows)
-    _finish_charts(parts, engine)
-    _add_diagrams(parts, layout)
+    # A large book's sheets wait on disk until the engine is gone, since the two take about as much memory.
+    with blaming(Path(gettempdir())), SpooledTemporaryFile(_MOST_BYTES_HELD) as waiting:
+        parts, sizes = _calculated(book, waiting, advance)
+        waiting.seek(0)
+        parts |= {sheet_part(index): waiting.read(size) for index, size in enumerate(sizes)}
     _order_fonts(parts)
     stamp(parts, book.properties)
     advance()
@@ -70,13 +65,31 @@ def render(book: Book, advance: Callable[[], object] = lambda: None) -> bytes:
     return data
 
 
-def _with_rows(sheet: bytes, grid: Grid, rows: Iterable[str]) -> bytes:
+def _calculated(book: Book, sheets: IO[bytes], advance: Callable[[], object]) -> tuple[Parts, list[int]]:
+    """Writes the finished sheets one after another, and gives the other parts and each sheet's size."""
+    layout, styles = layout_of(book), Styles(book.lang)
+    grids = [grid_of(page, layout, styles) for page in layout.pages]
+    parts = write_frame(styles, layout, grids)
+    _allow_spills(parts, layout)
+    advance()
+    engine = _computed(layout, parts, grids)
+    advance()
+    sizes = []
+    for index, grid in enumerate(grids):
+        fit_computed_text(grid, engine, book.lang)
+        fit_records(grid.page, book.lang)
+        pieces = _with_rows(parts[sheet_part(index)], grid, grid.finished(stored_values(engine, index)))
+        sizes.append(sum(map(sheets.write, pieces)))
+    _finish_charts(parts, engine)
+    _add_diagrams(parts, layout)
+    return parts, sizes
+
+
+def _with_rows(sheet: bytes, grid: Grid, rows: Iterable[str]) -> Iterator[bytes]:
     head, tail = _NO_ROWS.split(_EXTENT.sub(grid.extent.address().encode(), sheet))
-    buffer = io.BytesIO()  # joining would hold a large sheet twice
-    buffer.write(head + b"<sheetData>")
-    buffer.writelines(map(str.encode, rows))
-    buffer.write(b"</sheetData>" + tail)
-    return buffer.getvalue()
+    yield head + b"<sheetData>"
+    yield from map(str.encode, rows)
+    yield b"</sheetData>" + tail
 
 
 def _calcs(layout: Layout) -> Iterator[Calc]:
@@ -91,8 +104,8 @@ def _allow_spills(parts: Parts, layout: Layout) -> None:
 
 
 def _computed(layout: Layout, parts: Parts, grids: Sequence[Grid]) -> Engine:
-    drafts = {sheet_part(index): _with_rows(_BARE_SHEET, grid, grid.draft()) for index, grid in enumerate(grids)}
-    engine = Engine(parts | drafts)
+    drafts = (b"".join(_with_rows(_BARE_SHEET, grid, grid.draft())) for grid in grids)
+    engine = Engine(parts | {sheet_part(index): draft for index, draft in enumerate(drafts)})
     for calc in _calcs(layout):
         if calc.stored is not None:
             engine[layout.areas[calc.name]] = calc.stored
