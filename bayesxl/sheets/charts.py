@@ -171,8 +171,8 @@ def _text_style(lang: Lang) -> RichText:
 
 
 def _title(key: str, layout: Layout, size: int, bold: bool = False) -> Title:
-    (text,) = sentences.pieces(Say(key), layout.book)
-    if not isinstance(text, str):
+    text, *rest = list(sentences.pieces(Say(key), layout.book)) or [" "]
+    if rest or not isinstance(text, str):
         raise LookupError(f"the chart title {key!r} cannot be live")
     letters = _letters(layout.book.lang, size, bold)
     paragraph = Paragraph(ParagraphProperties(defRPr=letters), r=[RegularTextRun(letters, writable(text))])

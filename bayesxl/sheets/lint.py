@@ -10,7 +10,7 @@ from lxml import etree
 from openpyxl.utils import rows_from_range
 
 from bayesxl.files.package import CHART, MAIN, Element, Parts
-from bayesxl.sheets.syntax import LONGEST_STRING, QUOTED, excel_length, function_prefix
+from bayesxl.sheets.syntax import LONGEST_STRING, LONGEST_TAB, QUOTED, excel_length, function_prefix
 
 LONGEST_FORMULA = 8191
 MOST_ARGUMENTS = MOST_SERIES = 255
@@ -66,7 +66,9 @@ def _part(data: bytes, parts: Parts) -> Iterator[str]:
 
 def _workbook(root: Element) -> Iterator[str]:
     tabs = [sheet.get("name") for sheet in root.iter(f"{MAIN}sheet")]
-    yield from (f"bad sheet name {tab!r}" for tab in tabs if len(tab) > 31 or re.search(r"[][:*?/\\]|^'|'$|^$", tab))
+    yield from (
+        f"bad sheet name {tab!r}" for tab in tabs if len(tab) > LONGEST_TAB or re.search(r"[][:*?/\\]|^'|'$|^$", tab)
+    )
     names = list(root.iter(f"{MAIN}definedName"))
     keys = [("sheet", tab.lower()) for tab in tabs] + [(n.get("localSheetId"), n.get("name").lower()) for n in names]
     yield from (f"duplicate name {name!r}" for (_, name), times in Counter(keys).items() if times > 1)

@@ -13,6 +13,7 @@ from bayesxl.sheets.layout import Caption, Layout, Page, as_rows, look_of
 from bayesxl.sheets.samples import samples
 from bayesxl.sheets.sentences import sample, template_of
 from bayesxl.sheets.style import LOOKS, ROW_POINTS, height_of
+from bayesxl.sheets.syntax import tab_name
 
 _GAP_POINTS = 9
 _NUMBERED_GAP_POINTS = 14  # a readable book prints its row numbers, which a thinner row would clip
@@ -22,7 +23,7 @@ _ADDRESS = re.compile(r"\[.*?\]")
 def lay_out(book: b.Book) -> Layout:
     layout, steps = Layout(book), count(1)
     for sheet in book.sheets:
-        page = Page(sheet, book.words[sheet.name])
+        page = Page(sheet, tab_name(book.words[sheet.name], [page.tab for page in layout.pages]))
         stack = _Stack(layout, page, steps, 1, 1, len(sheet.widths))
         title = f"{sheet.name}_title"
         stack.paragraph(b.Say(title) if title in book.words else page.tab if layout.pages else book.title, "title")

@@ -1,10 +1,11 @@
 """Excel's own syntax: text constants, and the form in which a file stores a formula."""
 
 import re
+from collections.abc import Collection
 
 STRING = r'"(?:[^"]|"")*"'
 QUOTED = rf"{STRING}|'(?:[^']|'')*'"
-LONGEST_STRING = 255
+LONGEST_STRING, LONGEST_TAB = 255, 31
 
 # Functions newer than Excel 2007 are stored with a prefix. So is every function with a dot in its name.
 _NEWER = """ARRAYTOTEXT BITAND BITLSHIFT BITOR BITRSHIFT BITXOR BYCOL BYROW CHOOSECOLS CHOOSEROWS COMBINA CONCAT DAYS DROP
@@ -40,6 +41,14 @@ def stored_lambda(formula: str) -> str:
 def writable(text: str) -> str:
     """Without the characters that XML cannot hold."""
     return _UNWRITABLE.sub("", text)
+
+
+def tab_name(wanted: str, taken: Collection[str]) -> str:
+    """The nearest name that Excel allows a sheet, since a teacher's words may stand in for ours."""
+    name = re.sub(r"[][:*?/\\\s]+", " ", writable(wanted))[:LONGEST_TAB].strip("' ") or "_"
+    if name.lower() in map(str.lower, taken):
+        return tab_name(f"{len(taken) + 1} {name}", taken)
+    return name
 
 
 def excel_length(text: str) -> int:

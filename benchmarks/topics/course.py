@@ -31,5 +31,13 @@ def jobs(setting: Setting) -> Iterator[Job]:
     yield Job("`build FILE.toml`", "command", f"process-mean, {points:,} points", build(mine))
     book = Engine(render(lesson_book(load_case(str(mine), "en"))))
     yield Job("process-mean", "recalculation", f"{points:,} points", book.recalculate)
+    cases = 50 * min(setting.scale, 10)  # the slowest lesson, which takes 500 at most
+    fit, predictors = setting.folder / "fit.toml", random.normal(50, 10, (cases, 8)).round(1).tolist()
+    fit.write_text(
+        f'format = 1\nlesson = "regression"\nlang = "en"\n[labels]\nvariables = {list("abcdefgh")}\n[numbers]\n'
+        f"outcomes = {random.integers(0, 2, cases).tolist()}\npredictors = {predictors}\n"
+        f"new_cases = {predictors[:2]}\nguess_slopes = {[0] * 8}\n"
+    )
+    yield Job("`build FILE.toml`", "command", f"regression, {cases} cases × 8", build(fit))
     priors = random.uniform(size=100_000 * setting.scale)
     yield Job("`posterior`", "Python", f"{len(priors):,} priors", lambda: bayesxl.posterior(priors, 0.9, 0.01))

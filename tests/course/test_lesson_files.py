@@ -101,26 +101,34 @@ def test_a_story_keeps_its_braces_unless_they_name_something(bayesxl, tmp_path):
     assert not (tmp_path / "en").exists()
 
 
+@pytest.mark.parametrize(
+    ("lesson", "table", "cell", "value"),
+    [
+        ("growth", '[labels]\ntime = ""', "dish_capacity", 1),
+        (
+            "defects",
+            '[vocabulary]\nlesson = "Week 1/2: the inspection of incoming parts"',
+            "posterior_positive",
+            10 / 21,
+        ),
+        ("defects", '[vocabulary]\nlesson = "working"', "posterior_positive", 10 / 21),
+    ],
+    ids=["an empty title of an axis", "a tab that Excel forbids", "two tabs alike"],
+)
+def test_a_teachers_words_cannot_spoil_the_workbook(bayesxl, tmp_path, lesson, table, cell, value):
+    (tmp_path / "my.toml").write_text(f'format = 1\nlesson = "{lesson}"\nlang = "en"\n{table}')
+    assert bayesxl("build", tmp_path / "my.toml", "--out", tmp_path).status == 0
+    book = Saved((tmp_path / "en" / "my.xlsx").read_bytes())
+    assert (book[cell], book.errors) == ([[pytest.approx(value)]], [])
+
+
 @pytest.mark.parametrize("name", lesson_names())
 def test_fuzzed_files_load_or_get_a_message(tmp_path, name):
     dice, refused = random.Random(name), 0
     tokens = re.findall(r'"[^"\n]*"|[\w.]+|[\s\S]', re.sub("#.*", "", starter_file(name, "en", only=False)))
     junk = [
         "",
-        "0",
-        "1",
-        "-1",
-        "1e308",
-        "1e-320",
-        "nan",
-        "inf",
-        "[]",
-        "[[]]",
-        "{}",
-        '""',
-        "true",
-        "1979-05-27",
-        "{a=1}",
+        *["0", "1", "-1", "1e308", "1e-320", "nan", "inf", "[]", "[[]]", "{}", '""', "true", "1979-05-27", "{a=1}"],
     ]
     for _ in range(25):
         changed = list(tokens)

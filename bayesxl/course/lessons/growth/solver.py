@@ -27,7 +27,7 @@ def search_sheet() -> Sheet:
         Prose("trials_heading", "heading"),
         Prose("trials_text"),
         trials_table(),
-        Calc("best_trial", "IFERROR(MATCH(MIN([trial_errors]), [trial_errors], 0), 1)"),
+        Calc("best_trial", "MATCH(MIN([trial_errors]), [trial_errors], 0)"),
         Prose("rounds_heading", "heading"),
         Prose("rounds_text"),
         rounds_table(names),

@@ -219,8 +219,8 @@ def working(case: Case) -> Sheet:
         Calc("last_row", "MATCH(COUNT([results]), [done], 0)"),
         Calc("edge", "1 + MAX(6, IFERROR(ABS([start_score]), 0), [score_sizes])", format="0.00"),
         Table("ratio_rows", RESULTS, [Calc("ratio_texts", shown, look="text")]),
-        Table("rounding_rows", rounds, wrong, shown=rows_shown(case, "results")),
-        Table("point_rows", rounds + 1, points, shown=rows_shown(case, "results")),
+        Table("rounding_rows", rounds, wrong, shown=POINTS_SHOWN),
+        Table("point_rows", rounds + 1, points, shown=POINTS_SHOWN),
     ]
     return Sheet("working", blocks, widths=(26, *[22] * 4))
 
