@@ -114,7 +114,7 @@ def test_other_spellings(read, suffix, text):
 
 
 @pytest.mark.parametrize(
-    "header", ["Node,Given,State 1,State 2,State 3,Year,Notes", "ノード,条件,状態１,状態２,状態３,番号,備考"]
+    "header", ["Node,Given,State 1,2,3,Year,Notes", "ノード,条件,状態１,状態２,状態３,番号,備考"]
 )
 def test_under_a_header_the_columns_may_come_in_any_order(read, header):
     rows = [header.split(","), *([*row, *[""] * (5 - len(row)), "1", "a=b"] for row in csv.reader(CSV.splitlines()))]

@@ -32,7 +32,7 @@ FORMAT_LABEL, FORMAT = "bayesxl network format", 1  # a line in our workbooks, b
 _SUMS = set(map(fold, package_toml("bayesxl.networks", "words")["words"]["sum"].values()))
 _NODE = re.compile("nodes?|variables?|(?:node|variable)?name|ノード名?|変数名?|名前")
 _GIVEN = re.compile("given|conditions?|parents?|条件|親|親ノード")
-_STATE = re.compile(r"(?:states?|p|probability|probabilities|状態|確率)(\d{0,3})")
+_STATE = re.compile(r"(?:states?|p|probability|probabilities|状態|確率)?(\d{0,3})")
 
 
 class _Line(NamedTuple):
