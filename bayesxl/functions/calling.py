@@ -1,35 +1,21 @@
 """Calls a record's Python as Excel would call a function. helpers.py follows the same rules, in the same order.
 
-The first bad argument decides the error, and within it the shape, then the first bad cell in reading order.
-Arguments that spoil the whole result come before those that spoil one cell or row of it.
+The first bad argument decides the error. Those that spoil the whole result come before those that spoil one cell or row.
 """
 
 import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bayesxl.errors import BayesError, NoAnswer, TooLarge
-from bayesxl.functions.cells import (
-    ERRORS,
-    Cell,
-    Rows,
-    as_line,
-    as_numbers,
-    as_rows,
-    complaint,
-    converted,
-    plain,
-    used_height,
-    used_length,
-)
+from bayesxl.functions.arguments import as_numbers, complaint, read, read_pair, refusals
+from bayesxl.functions.cells import Rows, as_rows, used_height
 from bayesxl.functions.record import Argument, Function, Shape
-from bayesxl.kinds import Floats, Mask, Value
-from bayesxl.text import Text
+from bayesxl.kinds import Floats, Value
 
 _Results = NDArray[Any]  # floats, or objects where some are errors or names
 MOST_RESULT_CELLS = 5_000_000
@@ -50,29 +36,22 @@ def evaluate(function: Function, values: Sequence[Any]) -> Rows:
     try:
         with np.errstate(all="ignore"):
             if function.repeats:
-                return _as_result(function.compute(_read(arguments[0], values[0] if values else None), *values[1:]))
+                return _as_result(function.compute(read(arguments[0], values[0] if values else None), *values[1:]))
             values = _with_defaults(function, values)
             if all(map(_is_ready, arguments, values)):
                 return _as_result(function.compute(*map(float, values)))
             if arguments[0].shape is Shape.EACH:
                 return _for_each_cell(function, values)
             if arguments[0].shape is Shape.PAIRED:
-                pair = _read_pair(arguments[:2], values[:2])
-                return _as_result(function.compute(*pair, *map(_read, arguments[2:], values[2:])))
+                pair = read_pair(arguments[:2], values[:2])
+                return _as_result(function.compute(*pair, *map(read, arguments[2:], values[2:])))
             if arguments[-1].shape is Shape.CASES and arguments[-1].kind:
                 return _for_each_case(function, values)
-            return _as_result(function.compute(*map(_read, arguments, values)))
+            return _as_result(function.compute(*map(read, arguments, values)))
     except BayesError as problem:
         return [[problem]]
     except ArithmeticError:
         return [[_NOT_FINITE]]
-
-
-def place(row: int, column: int, height: int, width: int) -> Text:
-    """Where a cell is within its range."""
-    if height > 1 and width > 1:
-        return Text("Row {row}, column {column}", row=row + 1, column=column + 1)
-    return Text("Row {row}", row=row + 1) if height > 1 else Text("Column {column}", column=column + 1)
 
 
 def _with_defaults(function: Function, values: Sequence[object]) -> list[Any]:
@@ -87,78 +66,10 @@ def _is_ready(argument: Argument, value: object) -> bool:
     return number and argument.shape in (Shape.EACH, Shape.ONE) and bool(argument.kind and argument.kind.accepts(value))
 
 
-def _read(argument: Argument, value: object) -> Value | Floats | Rows:
-    name, shape = argument.name, argument.shape
-    rows = as_rows(name, value)
-    height, width = len(rows), len(rows[0])
-    if shape is Shape.ONE and height * width > 1:
-        raise BayesError("{name} must be one cell, not a range.", name=name)
-    if shape is Shape.LINE and height > 1 and width > 1:
-        raise BayesError("{name} must be one row or one column.", name=name)
-    if shape is Shape.LINE and height == 1:
-        rows = [rows[0][: max(used_length(rows[0]), 1)]]
-    rows = rows[: used_height(rows)]
-    if len(rows) == 1 and all(plain(cell) is None for cell in rows[0]):
-        if argument.optional:
-            return argument.default
-        raise complaint(argument, None)
-    cells = _numbers(argument, rows) if argument.kind else _anything(argument, rows)
-    if shape is Shape.ONE:
-        return float(cells[0][0]) if argument.kind else cells[0][0]
-    return cells
-
-
-def _read_pair(arguments: Sequence[Argument], values: Sequence[object]) -> list[Floats]:
-    """Both end where the longer one's data does, so that a blank in the last case is a gap like any other."""
-    lines = {argument: as_line(argument.name, value) for argument, value in zip(arguments, values, strict=True)}
-    lengths = {argument: used_length(cells) for argument, cells in lines.items()}
-    used = max(lengths.values())
-    if used > min(map(len, lines.values())):
-        shown = ", ".join(f"{argument.name} {len(cells)}" for argument, cells in lines.items())
-        raise BayesError("The ranges differ in size: {shown}.", shown=shown)
-    pair = []
-    for argument, cells in lines.items():
-        if not lengths[argument]:
-            raise complaint(argument, None)
-        numbers = cells[:used] if isinstance(cells, np.ndarray) else as_numbers(argument, [cells[:used]])[0]
-        if (refused := _refused(argument, numbers)).any():
-            index = int(refused.argmax())
-            raise complaint(argument, cells[index]).at(Text("Cell {number}", number=index + 1))
-        pair.append(numbers)
-    return pair
-
-
-def _refused(argument: Argument, numbers: Floats) -> Mask:
-    assert argument.kind
-    good = argument.kind.accepts(numbers)
-    return ~(good | np.isnan(numbers) if argument.gaps or argument.shape is Shape.POOL else good)
-
-
-def _numbers(argument: Argument, rows: Rows) -> Floats:
-    numbers = as_numbers(argument, rows)
-    if (refused := _refused(argument, numbers)).any():
-        row, column = np.argwhere(refused)[0]
-        problem = complaint(argument, rows[row][column])
-        raise problem.at(place(row, column, *numbers.shape)) if numbers.size > 1 else problem
-    return numbers[~np.isnan(numbers)] if argument.shape is Shape.POOL else numbers
-
-
-def _anything(argument: Argument, rows: Rows) -> Rows:
-    errors = set(ERRORS.values())
-
-    def read(value: Value) -> Cell:
-        if (value in errors and argument.shape is not Shape.CASES) or (value is None and argument.shape is Shape.LINE):
-            raise complaint(argument, value)
-        return complaint(argument, value) if value in errors else value
-
-    cells = iter(converted(argument.name, rows, read))
-    return [list(islice(cells, len(row))) for row in rows]
-
-
 def _for_each_cell(function: Function, values: Sequence[object]) -> Rows:
     """Ranges stretch as in Excel's own arithmetic: a column with a row gives a table."""
     given = dict(zip(function.arguments, values, strict=True))
-    fixed = [_read(argument, value) for argument, value in given.items() if argument.shape is not Shape.EACH]
+    fixed = [read(argument, value) for argument, value in given.items() if argument.shape is not Shape.EACH]
     ranges = {argument: as_rows(argument.name, given[argument]) for argument in given if argument.shape is Shape.EACH}
     sizes = {argument.name: (len(rows), len(rows[0])) for argument, rows in ranges.items()}
     heights, widths = zip(*sizes.values(), strict=True)
@@ -172,7 +83,7 @@ def _for_each_cell(function: Function, values: Sequence[object]) -> Rows:
     columns = []
     for argument, rows in reversed(ranges.items()):
         numbers = as_numbers(argument, rows[:height])
-        refused = _refused(argument, numbers)
+        refused = refusals(argument, numbers)
         found = np.full(numbers.shape, None)
         found[refused] = _complaints(argument, rows, np.argwhere(refused))
         np.copyto(problems, found, where=refused)
@@ -183,10 +94,10 @@ def _for_each_cell(function: Function, values: Sequence[object]) -> Rows:
 
 def _for_each_case(function: Function, values: Sequence[object]) -> Rows:
     *fixed, argument = function.arguments
-    compute = partial(function.compute, *map(_read, fixed, values))
+    compute = partial(function.compute, *map(read, fixed, values))
     rows = as_rows(argument.name, values[-1])
     numbers = as_numbers(argument, rows[: used_height(rows)])
-    refused = _refused(argument, numbers)
+    refused = refusals(argument, numbers)
     bad = np.flatnonzero(refused.any(axis=1))
     problems = np.full(len(numbers), None)
     problems[bad] = _complaints(argument, rows, np.column_stack([bad, refused[bad].argmax(axis=1)]))

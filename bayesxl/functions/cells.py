@@ -1,4 +1,4 @@
-"""Cells as Excel or Python hands them over, read as a record's arguments."""
+"""Cells as Excel or Python hands them over."""
 
 import math
 import re
@@ -12,11 +12,8 @@ from typing import Any
 import numpy as np
 
 from bayesxl.errors import BayesError
-from bayesxl.functions.record import Argument
-from bayesxl.kinds import FLAG, Floats, Value
-from bayesxl.tables.cells import NEWER_ERRORS, UNKNOWN
-from bayesxl.tables.numerals import read_number
-from bayesxl.text import Text
+from bayesxl.kinds import Floats, Value
+from bayesxl.tables.cells import NEWER_ERRORS
 
 Rows = list[Any]  # each a list or a tuple of whatever Excel or Python handed over
 Line = list[Any] | Floats
@@ -106,37 +103,3 @@ def converted(name: str, rows: Rows, convert: Callable[[Value], Cell]) -> list[C
         return [cell if type(cell) is float and cell == cell else other(cell) for row in rows for cell in row]
     except TypeError:  # a list inside a row
         raise BayesError("{name} must be a flat table.", name=name) from None
-
-
-def as_numbers(argument: Argument, rows: Rows) -> Floats:
-    """NaN for a blank with no default, and infinity, which no kind accepts, for whatever is not a number."""
-
-    def number(value: Value) -> float:
-        if value is None or (argument.gaps and value in UNKNOWN):
-            return float(argument.default) if isinstance(argument.default, Real) else math.nan
-        if isinstance(value, str):
-            return math.inf if (typed := from_text(value)) is None else typed
-        return float(value) if type(value) is float or argument.kind is FLAG else math.inf
-
-    numbers = converted(argument.name, rows, number)
-    return np.fromiter(numbers, float, len(numbers)).reshape(len(rows), -1)
-
-
-def complaint(argument: Argument, cell: object) -> BayesError:
-    """Why this cell will not do for this argument."""
-    name, value = argument.name, plain(cell)
-    if value is None:
-        return BayesError("{name} is blank, or has a blank cell.", name=name)
-    if isinstance(value, str) and value in ERRORS.values():
-        passed_on = BayesError("{name} holds the error {error}.", name=name, error=value)
-        passed_on.cell_error = value
-        return passed_on
-    assert argument.kind
-    number = from_text(value) if isinstance(value, str) else value
-    if type(number) is float:
-        return argument.kind.refusal(name, number)
-    shown = f'"{value[:40]}"' if isinstance(value, str) else str(value).upper()
-    text = argument.kind.unmet(name, shown)
-    if type(value) is str and (number := read_number(value)) is not None:
-        text += Text("That is text: type it again as the number {number:.15g}.", number=number)
-    return BayesError(text)

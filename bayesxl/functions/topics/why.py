@@ -1,7 +1,8 @@
 """The sentence behind an error, which a cell has no room to show."""
 
 from bayesxl.errors import BayesError
-from bayesxl.functions.calling import evaluate, place
+from bayesxl.functions.arguments import place
+from bayesxl.functions.calling import evaluate
 from bayesxl.functions.catalogue import find
 from bayesxl.functions.record import Argument, Example, Function, Shape
 from bayesxl.text import Text, system_language
