@@ -19,13 +19,12 @@ from bayesxl.tables.columns import columns_of, label, row_of
 from bayesxl.tables.measures import not_a_number
 from bayesxl.tables.taking.features import FAR_SDS, Feature, Measurements, Reading, Terms
 from bayesxl.tables.taking.past import Cases, Headings, as_frame, names_in
+from bayesxl.tables.taking.words import NO_CASE, NO_VALUE
 from bayesxl.text import Lang, Text, listing
 
 _SWAYED_ROWS = 5_000
 _DECISIVE = 10  # as a log odds; a finding that rules a class out counts as no more
 _IMPOSSIBLE = Text("Every class is ruled out: each has a finding that it never showed. Smoothing above 0 avoids this.")
-_NO_VALUE = Text("No value in this row is known.")
-_NO_CASE = Text("It is not scored, as it may be units or headings.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +137,7 @@ class NaiveBayes:
             no_case = words[rows] | _have_dashes(frame.iloc[rows])
             probabilities[rows[no_case]] = np.nan
             for row, unscored in zip(rows.tolist(), no_case, strict=True):
-                notes[row] += (_NO_VALUE + _NO_CASE if unscored else _NO_VALUE)[lang]
+                notes[row] += (NO_CASE if unscored else NO_VALUE)[lang]
         return probabilities, list(map(str.rstrip, notes))
 
     def _cases(self, cases: Cases) -> pd.DataFrame:

@@ -3,23 +3,22 @@
 from bayesxl.classifier.evidence import BandCounts, Curves, Evidence, LabelCounts, TermCounts
 from bayesxl.classifier.model import NaiveBayes
 from bayesxl.classifier.validation import Validation
+from bayesxl.tables.taking.words import LISTED_LABELS, WEIGHTS, as_categories, left_out
 from bayesxl.text import Text, listing
-
-_LISTED = 8
 
 
 def describe(model: NaiveBayes) -> list[tuple[str, Text]]:
     """A line for every column of the training table, in its order."""
     training = model.training
-    classes, cases = listing(training.labels, _LISTED), f"{model.sizes.sum():,.10g}"
+    classes, cases = listing(training.labels, LISTED_LABELS), f"{model.sizes.sum():,.10g}"
     lines = {evidence.feature.name: _evidence(evidence, model.method.textbook) for evidence in model.evidence}
     if model.pair:
         first, second = model.pair.first.feature.name, model.pair.second.feature.name
         lines[first] = Text("{line}; also taken together with {name}", line=lines[first], name=second)
-    lines |= {name: Text("left out: {why}", why=why) for name, why in training.left_out.items()}
+    lines |= {name: left_out(why) for name, why in training.left_out.items()}
     lines[training.target] = Text("the target, from {cases} cases: {classes}", cases=cases, classes=classes)
     if training.weight is not None:
-        lines[training.weight] = Text("the number of cases in each row")
+        lines[training.weight] = WEIGHTS
     return [(name, lines[name]) for name in training.header]
 
 
@@ -60,7 +59,7 @@ def _evidence(evidence: Evidence, textbook: bool) -> Text:
     if isinstance(evidence, BandCounts):
         line = _bands(evidence)
     else:
-        line = _labels(evidence) if isinstance(evidence, LabelCounts) else _terms(evidence, textbook)
+        line = as_categories(evidence.feature) if isinstance(evidence, LabelCounts) else _terms(evidence, textbook)
     return Text("{line}; a blank counts as evidence", line=line) if evidence.blank_tells else line
 
 
@@ -69,13 +68,6 @@ def _bands(evidence: BandCounts) -> Text:
     if unit := evidence.feature.notation.unit:
         return Text("numbers in {unit}, as {bands} bands and a slope", unit=unit, bands=bands)
     return Text("numbers, as {bands} bands and a slope", bands=bands)
-
-
-def _labels(evidence: LabelCounts) -> Text:
-    labels, size = evidence.feature.labels, f"{len(evidence.feature.labels):,}"
-    if evidence.feature.ticked:
-        return Text('yes or no: "{mark}" is yes, a blank or "-" is no, and "?" is unknown', mark=labels[0][:30])
-    return Text("{size} categories: {labels}", size=size, labels=listing(labels, _LISTED))
 
 
 def _terms(evidence: TermCounts, textbook: bool) -> Text:

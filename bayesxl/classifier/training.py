@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -17,6 +16,7 @@ from bayesxl.tables.taking.columns import FEW_VALUES, take
 from bayesxl.tables.taking.features import Feature, Reading, Readings, Terms, texts_of
 from bayesxl.tables.taking.past import Headings, name_rows, read_weights, roles_of
 from bayesxl.tables.taking.privacy import NAMES, are_names
+from bayesxl.tables.taking.words import nothing_to_learn
 from bayesxl.text import Text
 
 MOST_CLASSES = 1_000
@@ -90,7 +90,8 @@ def _read_columns(
     left_out = {header[index]: why for index, why in taken.items() if isinstance(why, Text)}
     readings = [one for one in taken.values() if not isinstance(one, Text)]
     if not readings:
-        raise _nothing_to_learn(left_out)
+        text, hint = nothing_to_learn(left_out.items()), Text("Name a column of free text with --text.")
+        raise BayesError(text if _UNSHARED in left_out.values() else text + hint)
     for feature, _ in readings:
         require_column(header, feature.name)  # two columns of one name could not be told apart in the cases
     return readings, left_out
@@ -118,11 +119,3 @@ def _check_target(name: str, classes: int, cases: float) -> None:
             classes=classes,
             most=MOST_CLASSES,
         )
-
-
-def _nothing_to_learn(left_out: Mapping[str, Text]) -> BayesError:
-    reasons = (Text('"{name}" is left out: {why}.', name=name, why=why) for name, why in left_out.items())
-    text = sum(islice(reasons, 5), Text("no column is left to learn from."))
-    return BayesError(
-        text if _UNSHARED in left_out.values() else text + Text("Name a column of free text with --text.")
-    )

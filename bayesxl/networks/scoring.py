@@ -12,11 +12,10 @@ from bayesxl.networks.names import UNKNOWN, UNOBSERVED, Names
 from bayesxl.networks.queries import BayesianNetwork
 from bayesxl.tables import DataTable, is_missing
 from bayesxl.tables.body import texts
+from bayesxl.tables.taking.words import NO_CASE, NO_VALUE
 from bayesxl.text import Lang, Text
 
 _IMPOSSIBLE = Text("Impossible: the network gives these observations together a probability of 0.")
-_NO_VALUE = Text("No value in this row is known.")
-_NO_CASE = _NO_VALUE + Text("It is not scored, as it may be units or headings.")
 
 
 def score(
@@ -36,10 +35,10 @@ def score(
     empty = np.flatnonzero(~observed).tolist()
     for row in empty:
         if not all(is_missing(column[row]) for column in cells.values()):
-            notes[row] = _NO_CASE[lang]
+            notes[row] = NO_CASE[lang]
     shares = inference.posteriors(network, codes, target, len(cases))
     shares[np.array(list(map(bool, notes)), dtype=bool)] = np.nan
-    for rows, note in [(empty, _NO_VALUE[lang]), (np.flatnonzero(np.isnan(shares[:, 0])).tolist(), _IMPOSSIBLE[lang])]:
+    for rows, note in [(empty, NO_VALUE[lang]), (np.flatnonzero(np.isnan(shares[:, 0])).tolist(), _IMPOSSIBLE[lang])]:
         for row in rows:
             notes[row] = notes[row] or note
     return shares, notes

@@ -14,7 +14,6 @@ from bayesxl.tables.measures import Notation
 NOTHING_SKIPPED = (
     "",
     "No value in this row is known.",
-    "Nothing is observed in this row, so these are the prior probabilities.",
 )
 PAST = "hours,tool,done\n1,pen,no\n2,pen,no\n2.5,ink,no\n4,ink,yes\n5,ink,yes\n4.5,pen,yes\n"
 HEADER, BODY = PAST.split("\n", 1)

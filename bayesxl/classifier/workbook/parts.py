@@ -10,22 +10,16 @@ import pandas as pd
 
 from bayesxl.classifier.evidence import BandCounts, Curves, Evidence, LabelCounts, Pair, TermCounts
 from bayesxl.classifier.workbook.learnt import LOG, pair_name, titled
+from bayesxl.classifier.workbook.pasted import as_number, substituted, tidy, without_signs
 from bayesxl.errors import TooLarge
 from bayesxl.sheets.blocks import Calc, Cells, Input, Say
 from bayesxl.sheets.syntax import excel_length, quote
 from bayesxl.tables.columns import row_of, written
-from bayesxl.tables.measures import Notation
-from bayesxl.tables.numerals import COMMA, EITHER, JUST_PAST, POINT
 from bayesxl.tables.taking.features import FAR_SDS, texts_of
 from bayesxl.tables.taking.terms import LINE_BREAKS, SEPARATORS, printable
 
 LONGEST_TEXT = 32_000  # a cell holds a little more, and a formula adds spaces to it
 NEW, TEXT, FAR = -1, -2, -3  # what a look-up gives for a cell that needs a note. Only a FAR one is used.
-_SPACES = {"CHAR(10)": '" "', "CHAR(9)": '" "', '"\xa0"': '" "', '"\u3000"': '" "'}
-_TO_PLAIN = {
-    **dict(zip("０１２３４５６７８９．，－−△▲", "0123456789.,----", strict=True)),
-    **dict.fromkeys("<>=＜＞≤≥≦≧$¥￥€£%％", " "),
-}
 _PLAIN_BOUND = re.compile(r"[<>]=?\d+(?:\.\d+)?", re.ASCII)
 
 
@@ -68,7 +62,7 @@ def _labels(evidence: LabelCounts, n: int, classes: Sequence[str], cells: pd.Ser
     if labels & {"true", "false"}:  # as text, a pasted TRUE is WAHR in German Excel, and 1 in LibreOffice
         logical = f"ISLOGICAL({cell})" if labels & {"0", "1"} else f"OR({cell}=TRUE,{cell}=FALSE)"
         text = f'IF({logical},IF({cell},"TRUE","FALSE"),{cell})'
-    spelt = _tidy(text) if feature.exact else f"LOWER({_tidy(text)})"
+    spelt = tidy(text) if feature.exact else f"LOWER({tidy(text)})"
 
     def row(typed: str) -> str:  # MATCH alone would take a* as a wildcard, and = takes ß for ss
         return f"INDEX([spelt_rows_{n}],MATCH(TRUE,EXACT([spellings_{n}],{typed}),0))"
@@ -95,8 +89,8 @@ def _numbers(evidence: Curves | BandCounts, n: int, classes: Sequence[str], cell
         is_bound = _PLAIN_BOUND.fullmatch(text) and notation.number(text, notation.decimal) == value
         values.append(text if math.isnan(value) or is_bound else value)
     working = [
-        _step("plain", evidence, n, _without_signs(cell, notation.unit), "plain"),
-        _step("number", evidence, n, _as_number(cell, f"[@plain_{n}]", notation), "array"),
+        _step("plain", evidence, n, without_signs(cell, notation.unit), "plain"),
+        _step("number", evidence, n, as_number(cell, f"[@plain_{n}]", notation), "array"),
     ]
     if isinstance(evidence, Curves):
         far, blank = f"MIN(ABS({number}-[means_{n}])/[sds_{n}])>{FAR_SDS}", 0
@@ -122,37 +116,11 @@ def _numbers(evidence: Curves | BandCounts, n: int, classes: Sequence[str], cell
     )
 
 
-def _without_signs(cell: str, unit: str) -> str:
-    """The digits of a number that was pasted as text. NUMBERVALUE would pass over a space, and an x stops it."""
-    plain = _substituted(cell, {quote(unit): '""'} if unit else {})
-    plain = _tidy(_substituted(plain, {quote(old): quote(new) for old, new in _TO_PLAIN.items()}))
-    return f'IF(ISTEXT({cell}),SUBSTITUTE(SUBSTITUTE({plain},"- ","-")," ","x"),"")'
-
-
-def _as_number(cell: str, plain: str, notation: Notation) -> str:
-    """1,250 is read as the past cases would have meant it, 5% is 0.05, and <5 is just under 5."""
-    digits, decimal = plain, notation.decimal
-    if decimal != EITHER:
-        thousands = quote(POINT if decimal == COMMA else COMMA)
-        start, end = f"FIND({thousands},{plain})", f'FIND("{decimal}",{plain}&"{decimal}")'
-        in_threes = f'{end}-{start}=4*(LEN({plain})-LEN(SUBSTITUTE({plain},{thousands},"")))'
-        after_1_to_999 = f"ABS(ABS(NUMBERVALUE(LEFT({plain},{start}-1)))-500)<500"
-        grouped = f"IFERROR(AND({in_threes},{after_1_to_999}),FALSE)"
-        digits = f'SUBSTITUTE({plain},{thousands},IF({grouped},"","."))'
-    digits = _substituted(digits, {} if decimal == POINT else {'","': '"."'})
-    read = f'NUMBERVALUE({digits}&"E0",".",",")'  # with an exponent, it cannot pass for a date or a time
-    if "%" not in notation.unit.replace("％", "%"):
-        read += f'/IF(ISERROR(FIND("%",SUBSTITUTE({cell},"％","%"))),1,100)'
-    first = f"LEFT(TRIM({cell}))"
-    side = f'(OR({first}=">",{first}="＞")-OR({first}="<",{first}="＜"))*ISERROR(FIND("=",{cell}))'
-    return f'IF(ISNUMBER({cell}),{cell},IF({plain}="","",IFERROR({read}+{side}*{JUST_PAST:.0E},"")))'
-
-
 def _terms(evidence: TermCounts, n: int, classes: Sequence[str], cells: pd.Series) -> Part:
     feature, cell = evidence.feature, f"[@entry_{n}]"
     marks = LINE_BREAKS if feature.by_character else SEPARATORS
     quoted = (f"CHAR({ord(mark)})" if mark in LINE_BREAKS else quote(mark) for mark in marks)
-    prepared = _substituted(f"LOWER({cell})", dict.fromkeys(quoted, '" "'))
+    prepared = substituted(f"LOWER({cell})", dict.fromkeys(quoted, '" "'))
 
     def padded(text: str) -> str:
         return text if feature.by_character else f'" "&{text}&" "'
@@ -195,17 +163,6 @@ def _terms(evidence: TermCounts, n: int, classes: Sequence[str], cells: pd.Serie
     )
 
 
-def _substituted(text: str, changes: dict[str, str]) -> str:
-    for old, new in changes.items():
-        text = f"SUBSTITUTE({text},{old},{new})"
-    return text
-
-
-def _tidy(text: str) -> str:
-    """TRIM knows only the plain space."""
-    return f"TRIM({_substituted(text, _SPACES)})"
-
-
 def _is_among(marks: str, cell: str) -> str:
     return f"ISNUMBER(MATCH(TRUE,EXACT([{marks}],LOWER(TRIM({cell}))),0))"
 
@@ -219,7 +176,7 @@ def _entry(evidence: Evidence, n: int, kind: str, values: Sequence[str | float])
 def _found(evidence: Evidence, n: int, look_up: str, blank: int, error: int) -> Calc:
     cell = f"[@entry_{n}]"
     unknown = f'OR(TRIM({cell})="?",TRIM({cell})="？")'
-    formula = f'IF([@filled],IF(ISERROR({cell}),{error},IF({_tidy(cell)}="",{blank},IF({unknown},0,{look_up}))),"")'
+    formula = f'IF([@filled],IF(ISERROR({cell}),{error},IF({tidy(cell)}="",{blank},IF({unknown},0,{look_up}))),"")'
     return replace(_step("found", evidence, n, formula, "array"), label=Say("found"))
 
 

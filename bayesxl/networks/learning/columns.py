@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context
-from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -20,10 +19,10 @@ from bayesxl.tables.furniture import furniture
 from bayesxl.tables.taking.columns import CONSTANT, EMPTY, FEW_VALUES, take
 from bayesxl.tables.taking.features import Categories, Measurements
 from bayesxl.tables.taking.past import name_rows, read_weights
+from bayesxl.tables.taking.words import LISTED_LABELS, WEIGHTS, as_categories, left_out, nothing_to_learn
 from bayesxl.text import Text, listing
 
 MOST_UNASKED_STATES = 100
-_LISTED = 6
 _EDGE_ROWS = 10
 _MANY = Text("it has more than {most} categories", most=MOST_UNASKED_STATES)
 _NOT_A_NODE = Text("the given network has no such node")
@@ -50,11 +49,11 @@ def read_columns(
     """The `needed` columns must become nodes, with these states if there are any. With `only`, no others do."""
     header = tuple(map(str, frame.columns))
     frame, weights = _cases(frame, next((index for index, role in roles.items() if role == "weight"), None))
-    used, report = {}, []
+    used, report, unused = {}, [], []
     for index, (name, cells) in enumerate(zip(header, columns_of(frame), strict=True)):
         role = roles.get(index)
         if role == "weight":
-            found: Column | Text = Text("the number of cases in each row")
+            found: Column | Text = WEIGHTS
         elif only and index not in needed:
             found = _NOT_A_NODE
         else:
@@ -66,10 +65,10 @@ def read_columns(
         elif index in needed:
             raise _left_out(name, found)
         else:
-            report.append((name, found if role == "weight" else Text("left out: {why}", why=found)))
+            report.append((name, found if role == "weight" else left_out(found)))
+            unused.append((name, found))
     if not used:
-        reasons = (Text('"{name}": {line}.', name=name, line=line) for name, line in report)
-        raise BayesError(sum(islice(reasons, 5), Text("no column is left to learn from.")))
+        raise BayesError(nothing_to_learn(unused))
     if len(set(header)) < len(header):
         for column in used.values():
             require_column(header, column.name)  # refuses two of one name
@@ -119,12 +118,8 @@ def _column(name: str, cells: pd.Series, role: str | None, weights: Floats | Non
     assert isinstance(feature, Categories)
     if role is None and len(feature.labels) > MOST_UNASKED_STATES:
         return _MANY
-    if feature.ticked:
-        how = Text('yes or no: "{mark}" is yes, a blank or "-" is no, and "?" is unknown', mark=feature.labels[0][:30])
-        return Column(name, (feature.labels[0], BLANK), reading.codes, how)
-    size = f"{len(feature.labels):,}"
-    how = Text("{size} categories: {labels}", size=size, labels=listing(feature.labels, _LISTED))
-    return Column(name, feature.labels, reading.codes, how)
+    states = (feature.labels[0], BLANK) if feature.ticked else feature.labels
+    return Column(name, states, reading.codes, as_categories(feature))
 
 
 def _banded(feature: Measurements, numbers: Floats, weights: Floats | None) -> Column | Text:
@@ -157,5 +152,5 @@ def _as_declared(name: str, cells: pd.Series, states: Sequence[str]) -> Column |
         return None
     if not (places >= 0).any():
         return None
-    how = Text("the given network's states: {labels}", labels=listing(states, _LISTED))
+    how = Text("the given network's states: {labels}", labels=listing(states, LISTED_LABELS))
     return Column(name, tuple(states), places.take(codes), how)
