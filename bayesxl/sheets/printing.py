@@ -7,7 +7,7 @@ from openpyxl.worksheet.pagebreak import Break
 from openpyxl.worksheet.worksheet import Worksheet
 
 from bayesxl.sheets.areas import Area
-from bayesxl.sheets.blocks import Calc
+from bayesxl.sheets.blocks import Board, Calc
 from bayesxl.sheets.layout import Page
 
 _SHORT_SIDE, _LONG_SIDE, _MARGIN, _BOTTOM_MARGIN = 595, 842, 40, 54  # points
@@ -39,6 +39,9 @@ def set_up_printing(worksheet: Worksheet, page: Page, heading_rows: range) -> No
     if page.sheet.printed or page.samples:  # LibreOffice would add an empty column after a chart
         worksheet.print_area = Area(page.tab, 1, 1, page.last_row, page.sheet.printed or page.last_column).address()
     if page.sheet.records:  # their heights are not known yet, and a page may end after any of them
+        return
+    if any(isinstance(item, Board) for _, item in page.items):  # a break would cut through its boxes and arrows
+        worksheet.page_setup.fitToHeight = 1
         return
     capacity = (down - _MARGIN - _BOTTOM_MARGIN) / scale - page.height(heading_rows.start, len(heading_rows))
     for row in _breaks(page, capacity)[:_MOST_BREAKS]:
