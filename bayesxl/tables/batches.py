@@ -5,34 +5,39 @@ import io
 import os
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 WORTH_IMPORTING, WORTH_CALLING = 500_000, 2_000  # bytes, from which pyarrow is quicker than the csv module
+_WORTH_A_THREAD = 500_000  # bytes
 _THREADS = min(os.cpu_count() or 1, 4)
 
-Parsed = tuple[bytes, "list[pa.Array] | None"]
+Columns: TypeAlias = "list[pa.Array] | None"
+Parsed = tuple[bytes, Columns]
 
 
 def parsed_ahead(stretches: Iterable[bytes], separator: str) -> Iterator[Parsed]:
     """Each stretch, with its columns if it is regular."""
-    ahead: deque[Future[Parsed]] = deque()
+    ahead: deque[tuple[bytes, Callable[[], Columns]]] = deque()
     with ThreadPoolExecutor(_THREADS) as pool:
         for data in stretches:
-            ahead.append(pool.submit(lambda data: (data, _columns(data, separator)), data))
+            parse = partial(_columns, data, separator)
+            ahead.append((data, pool.submit(parse).result if len(data) > _WORTH_A_THREAD else parse))
             if len(ahead) > _THREADS:
-                yield ahead.popleft().result()
-        while ahead:
-            yield ahead.popleft().result()
+                oldest, columns = ahead.popleft()
+                yield oldest, columns()
+        for data, columns in ahead:
+            yield data, columns()
 
 
-def _columns(data: bytes, separator: str) -> "list[pa.Array] | None":
+def _columns(data: bytes, separator: str) -> Columns:
     """None unless the csv module would read the same: every row is as long as the first, and is quoted by the book."""
-    if len(data) < (WORTH_CALLING if "pyarrow.csv" in sys.modules else WORTH_IMPORTING):
+    if len(data) < (WORTH_CALLING if "pyarrow" in sys.modules else WORTH_IMPORTING):
         return None
     if separator == " " or not separator.isascii():
         return None

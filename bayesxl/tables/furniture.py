@@ -91,6 +91,8 @@ def _filled(cells: list[str], habits: list[_Habit]) -> list[tuple[str, _Habit]]:
 
 def _is_totals(cells: list[str], habits: list[_Habit]) -> bool:
     """It has a word such as Total that no case has there. After a mere Average, all else is numbers."""
+    if not any(map(is_summary, cells)):
+        return False
     filled = _filled(cells, habits)
     words = [(cell, habit) for cell, habit in filled if not habit.is_number(cell)]
     marks = [cell for cell, habit in words if not habit.has(cell) and is_summary(cell)]

@@ -1,7 +1,7 @@
 """The words by which people mark a total or a footnote in a table."""
 
 import re
-from collections.abc import Sequence
+from functools import lru_cache
 
 from bayesxl.tables.cells import label_key
 
@@ -23,6 +23,7 @@ def is_surely_total(text: str) -> bool:
     return bool(re.match(rf"(?:.* )?(?:{_SURE}){_END}", label_key(text)))
 
 
+@lru_cache(maxsize=4096)
 def is_summary(text: str) -> bool:
     """A total, an average or the like."""
     return is_total(text) or bool(re.match(rf"(?:{_AVERAGE}){_END}", label_key(text)))
@@ -30,7 +31,3 @@ def is_summary(text: str) -> bool:
 
 def is_note(text: str) -> bool:
     return bool(_NOTE.match(label_key(text)))
-
-
-def row_list(numbers: Sequence[object], most: int = 10) -> str:
-    return ", ".join(map(str, numbers[:most])) + (f", … ({len(numbers):,})" if len(numbers) > most else "")

@@ -113,9 +113,7 @@ def test_other_spellings(read, suffix, text):
     assert tables(read(suffix, text)) == TABLES
 
 
-@pytest.mark.parametrize(
-    "header", ["Node,Given,State 1,2,3,Year,Notes", "ノード,条件,状態１,状態２,状態３,番号,備考"]
-)
+@pytest.mark.parametrize("header", ["Node,Given,State 1,2,3,Year,Notes", "ノード,条件,状態１,状態２,状態３,番号,備考"])
 def test_under_a_header_the_columns_may_come_in_any_order(read, header):
     rows = [header.split(","), *([*row, *[""] * (5 - len(row)), "1", "a=b"] for row in csv.reader(CSV.splitlines()))]
     for seed in range(10):
