@@ -85,9 +85,9 @@ def _encoding(block: bytes, named: str | None, path: Path) -> str:
     wide = _UTF_16 if b"\0" in sample else ()
     found = from_bytes(sample, cp_isolation=[*wide, "utf_8", own, *others], threshold=99, preemptive_behaviour=False)
     readings = {name: match for match in found for name in match.could_be_from_charset}
-    if "utf_8" in readings and not wide:  # other text is hardly ever valid UTF-8
-        return "utf_8_sig"
     best = found.best()
+    if "utf_8" in readings and best and best.encoding not in _UTF_16:  # other text is hardly ever valid UTF-8
+        return "utf_8_sig"
     encoding = best.encoding if best and (own not in readings or _outweighs(best, readings[own])) else own
     if not named and encoding not in _UTF_16:
         notify(

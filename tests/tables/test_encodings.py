@@ -75,3 +75,7 @@ def test_a_name_that_was_misread_can_be_corrected(bayesxl, saved, tmp_path):
     assert "佐藤" not in (tmp_path / "week/teacher/key.json").read_text("utf-8")
     assert bayesxl(*command).status == 0
     assert "佐藤 恵" in (tmp_path / "week/teacher/key.json").read_text("utf-8")
+
+
+def test_a_stray_nul_leaves_utf8_as_it_is(saved):
+    assert cells(saved("id,name\n1,Amy\0\n2,Carla Díaz\n"))["name"] == ["Amy", "Carla Díaz"]
