@@ -14,6 +14,7 @@ MAX_HEADROOM = 1e6  # a capacity this many times the largest size counts as none
 MAX_STEP_GAIN = 3  # rate × time step; past it, Euler's steps go below 0
 _MAX_STEPS = 100
 _SAMPLE = 50
+_STEEP = 10  # a slope at which the rise may fall between two points, either of which it could pass through
 _DAMPINGS = (0, *(10.0**power for power in range(-6, 13)))  # the least that leads downhill is taken
 
 # The search scales times to ±1 and sizes to at most 1, and writes the curve 1 / (crowding + e^(level − slope × t)).
@@ -110,7 +111,7 @@ def fit(times: ArrayLike, sizes: ArrayLike) -> GrowthFit:
 
 
 def _search(clock: Floats, share: Floats) -> _Descent:
-    """Descend from the best of a grid of curves; where that explains little, other valleys may be deeper."""
+    """Descend from the best of a grid of curves; where that explains little or is steep, other valleys may be deeper."""
     few_times, few_shares = _thinned(clock, share)
     shapes = np.exp(_GRID.dot([np.ones(len(few_times)), -few_times]))
     shapes = np.reciprocal(shapes + 1, out=shapes)
@@ -123,7 +124,8 @@ def _search(clock: Floats, share: Floats) -> _Descent:
         return float(crowdings[index]), level + float(np.log(crowdings[index])), slope
 
     best = _descend(clock, share, start(explained.argmax()))
-    if best.settled and best.squared_error < 0.05 * (share.dot(share) - share.sum() ** 2 / len(share)):
+    explains_most = best.squared_error < 0.05 * (share.dot(share) - share.sum() ** 2 / len(share))
+    if best.settled and explains_most and abs(best.point[2]) < _STEEP:
         return best
     by_slope = np.arange(len(_GRID)).reshape(-1, len(_MIDDLES))
     others = [_descend(few_times, few_shares, start(row[explained[row].argmax()])) for row in by_slope]

@@ -55,6 +55,13 @@ def test_matches_scipy_started_at_the_truth(seed):
     assert astuple(fit(times, sizes)) == pytest.approx(theirs, rel=1e-6)
 
 
+def test_a_rise_between_two_points_is_fitted_in_the_deeper_valley():
+    times = [0.126, 0.162, 0.195, 0.198, 0.237, 0.239, 0.342, 0.346, 0.366, 0.529, 0.538, 0.821, 0.946]
+    sizes = [0.0005, 0.0009, 0.002, 0.0022, 0.0048, 0.0061, 0.0457, 0.051, 0.0716, 1.565, 2.842, 83.146, 84.426]
+    best, _ = curve_fit(lambda t, top, rate, middle: top * expit(rate * (t - middle)), times, sizes, (84, 25, 0.7))
+    assert astuple(fit(times, sizes)) == pytest.approx(best, rel=1e-4)
+
+
 def test_three_points_are_met_exactly_and_zeros_are_welcome():
     assert astuple(fit([0, 1, 2], [20, 50, 80])) == pytest.approx((100, np.log(4), 1))
     assert fit(range(8), [0, 0, 2, 9, 21, 28, 30, 30]).capacity == pytest.approx(30, rel=0.01)
