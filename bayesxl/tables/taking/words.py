@@ -18,10 +18,10 @@ NO_CASE = NO_VALUE + Text("It is not scored, as it may be units or headings.")
 
 
 def as_categories(feature: "Categories") -> Text:
-    labels = feature.labels
+    labels, size = feature.labels, f"{len(feature.labels):,}"
     if feature.ticked:
         return Text('yes or no: "{mark}" is yes, a blank or "-" is no, and "?" is unknown', mark=labels[0][:30])
-    return Text("{size} categories: {labels}", size=f"{len(labels):,}", labels=listing(labels, LISTED_LABELS))
+    return Text("{size} categories: {labels}", size=size, labels=listing(labels, LISTED_LABELS))
 
 
 def left_out(why: Text) -> Text:
