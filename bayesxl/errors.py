@@ -11,6 +11,9 @@ from bayesxl.text import Text
 if TYPE_CHECKING:
     from bayesxl.kinds import Mask
 
+# In the order of Excel's ERROR.TYPE.
+CELL_ERRORS = ("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A")
+
 
 class BayesError(ValueError):
     """Bad input: the wrong type or shape, unless a subclass says otherwise. It takes a Text, or what Text takes."""

@@ -16,9 +16,10 @@ from pyopenvba.apps.excel import ExcelApplication
 from pyopenvba.formula import ExcelError
 from pyopenvba.interpreter import EMPTY
 
+from bayesxl.errors import CELL_ERRORS
 from bayesxl.files.package import MAIN, pack, parse, serialise, sheet_part, unpack
 from bayesxl.sheets.areas import Area, area_at
-from bayesxl.sheets.engine import ERRORS, Engine
+from bayesxl.sheets.engine import Engine
 from bayesxl.sheets.layout import as_rows
 
 ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
@@ -166,7 +167,7 @@ def overwritten(data, change):
 def set_cell(cell, value):
     del cell[:]
     cell.attrib.pop("t", None)
-    if isinstance(value, str) and value not in ERRORS:
+    if isinstance(value, str) and value not in CELL_ERRORS:
         cell.set("t", "inlineStr")
         text = etree.SubElement(etree.SubElement(cell, f"{MAIN}is"), f"{MAIN}t")
         text.text = value

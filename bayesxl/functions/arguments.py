@@ -7,9 +7,8 @@ from numbers import Real
 
 import numpy as np
 
-from bayesxl.errors import BayesError
+from bayesxl.errors import CELL_ERRORS, BayesError
 from bayesxl.functions.cells import (
-    ERRORS,
     Cell,
     Rows,
     as_line,
@@ -84,12 +83,11 @@ def _numbers(argument: Argument, rows: Rows) -> Floats:
 
 
 def _anything(argument: Argument, rows: Rows) -> Rows:
-    errors = set(ERRORS.values())
-
     def checked(value: Value) -> Cell:
-        if (value in errors and argument.shape is not Shape.CASES) or (value is None and argument.shape is Shape.LINE):
+        is_error = value in CELL_ERRORS
+        if (is_error and argument.shape is not Shape.CASES) or (value is None and argument.shape is Shape.LINE):
             raise complaint(argument, value)
-        return complaint(argument, value) if value in errors else value
+        return complaint(argument, value) if is_error else value
 
     cells = iter(converted(argument.name, rows, checked))
     return [list(islice(cells, len(row))) for row in rows]
@@ -114,7 +112,7 @@ def complaint(argument: Argument, cell: object) -> BayesError:
     name, value = argument.name, plain(cell)
     if value is None:
         return BayesError("{name} is blank, or has a blank cell.", name=name)
-    if isinstance(value, str) and value in ERRORS.values():
+    if isinstance(value, str) and value in CELL_ERRORS:
         passed_on = BayesError("{name} holds the error {error}.", name=name, error=value)
         passed_on.cell_error = value
         return passed_on

@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from bayesxl.errors import BayesError
+from bayesxl.errors import CELL_ERRORS, BayesError
 from bayesxl.kinds import Floats, Value
 from bayesxl.tables.cells import NEWER_ERRORS
 
 Rows = list[Any]  # each a list or a tuple of whatever Excel or Python handed over
 Line = list[Any] | Floats
 Cell = Value | BayesError
-ERRORS = {2000: "#NULL!", 2007: "#DIV/0!", 2015: "#VALUE!", 2023: "#REF!", 2029: "#NAME?", 2036: "#NUM!", 2042: "#N/A"}
+ERROR_NUMBERS = dict(zip((2000, 2007, 2015, 2023, 2029, 2036, 2042), CELL_ERRORS, strict=True))  # as VBA has them
 _COM_ERRORS = range(-2146828288 + 2000, -2146828288 + 2100)  # COM gives an error cell as 0x800A0000 + its number
 _DAY_ZERO = datetime(1899, 12, 30)
 # What a number typed as text may hold. Commas and slashes are left out: their meaning depends on the country.
@@ -36,7 +36,7 @@ def plain(cell: object) -> Value:
     if isinstance(cell, str):
         return "#VALUE!" if cell in NEWER_ERRORS else cell or None
     if isinstance(cell, int) and cell in _COM_ERRORS:
-        return ERRORS.get(cell & 0xFFFF, "#VALUE!")
+        return ERROR_NUMBERS.get(cell & 0xFFFF, "#VALUE!")
     if isinstance(cell, Real | Decimal):  # COM gives a cell formatted as currency as a Decimal
         return None if math.isnan(cell) else float(cell)
     if isinstance(cell, date):

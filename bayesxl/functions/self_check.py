@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
-from bayesxl.errors import BayesError
+from bayesxl.errors import CELL_ERRORS, BayesError
 from bayesxl.functions.calling import call
 from bayesxl.functions.catalogue import catalogue
-from bayesxl.functions.cells import ERRORS, Rows, as_rows
+from bayesxl.functions.cells import Rows, as_rows
 from bayesxl.functions.lite import SPELT_OUT, is_doubtful
 from bayesxl.functions.record import Function
 from bayesxl.functions.reference import labelled, sized
@@ -121,9 +121,9 @@ def _given(name: str, rows: Rows) -> Fixed | Calc:
 
 def _test(key: str, i: int, j: int, value: object) -> str:
     got, expected = f"[{key}_got({i}, {j})]", f"[{key}_expected({i}, {j})]"
-    if isinstance(value, str) and value in ERRORS.values():
-        # The text "#NUM!" must not pass. ERRORS is in ERROR.TYPE's order.
-        return f"ERROR.TYPE({got}) = {list(ERRORS.values()).index(value) + 1}"
+    if isinstance(value, str) and value in CELL_ERRORS:
+        # The text "#NUM!" must not pass.
+        return f"ERROR.TYPE({got}) = {CELL_ERRORS.index(value) + 1}"
     if isinstance(value, str):
         return f"EXACT({got}, {expected})"
     return f"ISNUMBER({got}), ABS({got} - {expected}) <= {TOLERANCE:G} * (1 + ABS({expected}))"

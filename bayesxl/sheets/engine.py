@@ -8,6 +8,7 @@ from typing import SupportsFloat
 
 import ironcalc
 
+from bayesxl.errors import CELL_ERRORS
 from bayesxl.files.failures import blaming
 from bayesxl.files.package import Parts, pack, unpack
 from bayesxl.kinds import Value
@@ -15,8 +16,6 @@ from bayesxl.sheets.aliases import with_aliases
 from bayesxl.sheets.areas import Area, area_at
 from bayesxl.sheets.blocks import Values
 from bayesxl.sheets.layout import as_rows
-
-ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
 
 
 def _keep_blanks(part: bytes) -> bytes:
@@ -63,7 +62,7 @@ class Engine:
             for column, cell in enumerate(cells, area.column):
                 if isinstance(cell, bool):
                     model.update_cell_with_bool(sheet, row, column, cell)
-                elif isinstance(cell, str) and cell in ERRORS:
+                elif isinstance(cell, str) and cell in CELL_ERRORS:
                     model.set_user_input(sheet, row, column, cell)
                 elif isinstance(cell, str):
                     model.update_cell_with_text(sheet, row, column, cell)

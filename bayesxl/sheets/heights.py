@@ -1,8 +1,9 @@
 """Grows the rows whose text the layout did not see: computed text, such as a teacher's long label, and records."""
 
+from bayesxl.errors import CELL_ERRORS
 from bayesxl.sheets.areas import Area
 from bayesxl.sheets.blocks import Calc
-from bayesxl.sheets.engine import ERRORS, Engine
+from bayesxl.sheets.engine import Engine
 from bayesxl.sheets.grid import Grid
 from bayesxl.sheets.layout import Caption, Page, look_of
 from bayesxl.sheets.style import LOOKS, ROW_POINTS, height_of
@@ -26,7 +27,7 @@ def _fit(merged: Area, look: str, grid: Grid, engine: Engine, lang: Lang) -> Non
     if not grid.is_computed(merged.row, merged.column):
         return
     page, text = grid.page, engine[merged.cell(0, 0)][0][0]
-    if isinstance(text, str) and len(text) > _ALWAYS_FITS and text not in ERRORS:
+    if isinstance(text, str) and len(text) > _ALWAYS_FITS and text not in CELL_ERRORS:
         needed = height_of(text, page.width(merged.column, merged.columns), LOOKS[look], lang)
         if needed > page.height(merged.row, merged.rows):
             page.heights[merged.row] = needed

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from openpyxl.utils.cell import coordinate_to_tuple
 
+from bayesxl.errors import CELL_ERRORS
 from bayesxl.files.package import Parts, pack, sheet_part, unpack
 from bayesxl.kinds import Value
 from bayesxl.sheets.blocks import Book
-from bayesxl.sheets.engine import ERRORS, Engine
+from bayesxl.sheets.engine import Engine
 from bayesxl.sheets.grid import content
 from bayesxl.sheets.layout import Layout
 from bayesxl.sheets.render import layout_of, render
@@ -93,5 +94,5 @@ class Stencil:
 
 def _stored(formula: str, value: Value) -> str:
     """The end of a cell's opening tag, its formula and its result."""
-    kind, text = as_stored(value, value in ERRORS)
+    kind, text = as_stored(value, value in CELL_ERRORS)
     return f' t="{kind}">{formula}<v>{text}</v>'

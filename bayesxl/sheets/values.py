@@ -3,10 +3,11 @@
 from functools import lru_cache
 from html import escape
 
+from bayesxl.errors import CELL_ERRORS
 from bayesxl.files.package import CHART, Element, parse
 from bayesxl.kinds import Value
 from bayesxl.sheets.areas import Area
-from bayesxl.sheets.engine import ERRORS, Engine
+from bayesxl.sheets.engine import Engine
 from bayesxl.sheets.grid import Stored, cell_text
 
 
@@ -14,7 +15,7 @@ def stored_values(engine: Engine, sheet: int) -> Stored:
     def stored(row: int, column: int) -> tuple[str, str]:
         value = engine.model.get_cell_value(sheet, row, column)
         is_error = isinstance(value, str) and value.startswith("#") and engine.is_error(sheet, row, column)
-        if is_error and value not in ERRORS:  # such as #CIRC! or #ERROR!, IronCalc's words for a faulty formula
+        if is_error and value not in CELL_ERRORS:  # such as #CIRC! or #ERROR!, IronCalc's words for a faulty formula
             formula = engine.model.get_cell_formula(sheet, row, column)
             raise LookupError(f"{Area('', row, column).address()} on sheet {sheet + 1} gives {value}: {formula}")
         return as_stored(value, is_error)

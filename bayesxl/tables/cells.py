@@ -5,13 +5,15 @@ import unicodedata
 from collections.abc import Iterable
 from datetime import datetime
 
+from bayesxl.errors import CELL_ERRORS
+
 UNKNOWN = ("?", "？")
 # No function can return these, so they come out of one as #VALUE!.
 NEWER_ERRORS = ("#SPILL!", "#CALC!", "#FIELD!", "#BLOCKED!", "#CONNECT!", "#BUSY!", "#UNKNOWN!", "#PYTHON!")
-_ERRORS = ("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A", *NEWER_ERRORS)
 # As Excel in other languages writes them into CSV files.
 _LOCAL_ERRORS = ("#NV", "#WERT!", "#ZAHL!", "#BEZUG!", "#N/D", "#N/B", "#VALEUR!", "#¡VALOR!", "#¡DIV/0!")
-MISSING_MARKS = frozenset(("", "?", ".", "NA", "N/A", "N.A.", "<NA>", "NAN", "NULL", *_ERRORS, *_LOCAL_ERRORS))
+_ERRORS = (*CELL_ERRORS, *NEWER_ERRORS, *_LOCAL_ERRORS)
+MISSING_MARKS = frozenset(("", "?", ".", "NA", "N/A", "N.A.", "<NA>", "NAN", "NULL", *_ERRORS))
 _NOT_MISSING = ("Na", "Nan")  # sodium, and a name
 _NO_NUMBER = re.compile(r"[-‐–—―ー−]{1,3}|[.・]{2,6}|\*{1,3}|:")  # as a label, - is a negative result
 _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b"))

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import numpy as np
 
 from bayesxl.course.calls import lesson_book
+from bayesxl.errors import CELL_ERRORS
 from bayesxl.sheets.blocks import Calc, Fixed, walk
-from bayesxl.sheets.engine import ERRORS
 from bayesxl.sheets.render import layout_of
 from tests.course.expected.tools import Near
 
@@ -47,7 +47,7 @@ def assert_every_block(case, numbers, answers, book, some_check_fails, apart_fro
     faults = []
     for name in (name for name in wanted if name not in apart_from):
         rows = calculated.get(name) or book[areas[name]]
-        if not (some_check_fails and all(cell in ("", None, *ERRORS) for row in rows for cell in row)):
+        if not (some_check_fails and all(cell in ("", None, *CELL_ERRORS) for row in rows for cell in row)):
             faults += _differences(
                 name, rows, wanted[name], RELATIVE if name in own else max(RELATIVE, case.lesson.tolerance)
             )

@@ -9,9 +9,9 @@ import pytest
 from openxml_audit import OpenXmlValidator, ValidationSeverity
 
 from bayesxl.course.lessons import lesson_names
+from bayesxl.errors import CELL_ERRORS
 from bayesxl.files.package import CHART, MAIN, parse, sheet_part, unpack
 from bayesxl.sheets.blocks import Calc, Verdict
-from bayesxl.sheets.engine import ERRORS
 from bayesxl.sheets.syntax import QUOTED
 from bayesxl.text import LANGS
 from tests.course.cells import plan_of
@@ -116,7 +116,7 @@ def test_labelled_bars_are_drawn_from_cells_that_never_hold_an_error():
     ranges = [f.text for f in parse(unpack(data)["xl/charts/chart1.xml"]).iterfind(f".//{CHART}val//{CHART}f")]
     good, bad = IronCalc().recalculate(data, [{}, {"priors": [20, 10, 15]}])
     assert good[ranges[1]] == good["posteriors"]
-    assert bad["posteriors"][0][0] in ERRORS and bad[ranges[1]] == [[""]] * 3
+    assert bad["posteriors"][0][0] in CELL_ERRORS and bad[ranges[1]] == [[""]] * 3
 
 
 TINY_EVIDENCE = {

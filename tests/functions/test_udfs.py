@@ -14,9 +14,9 @@ import pytest
 
 from bayesxl import udfs
 from bayesxl.core import growth, regression
+from bayesxl.errors import CELL_ERRORS
 from bayesxl.functions.calling import MOST_RESULT_CELLS
 from bayesxl.functions.catalogue import catalogue
-from bayesxl.functions.cells import ERRORS
 from bayesxl.functions.record import Shape
 from bayesxl.functions.topics.why import explain
 from tests.functions import samples
@@ -88,7 +88,7 @@ def test_separable_data_is_an_error_until_it_has_a_prior():
 def test_examples_give_the_same_from_python_ranges_and_constants(function, windows):
     for example in function.examples:
         direct = getattr(udfs, function.name)(*example.arguments)
-        assert not set(ERRORS.values()) & {cell for row in as_table(direct) for cell in row}
+        assert not set(CELL_ERRORS) & {cell for row in as_table(direct) for cell in row}
         omitted = [OMITTED] * (len(function.arguments) - len(example.arguments))
         ranges = [Range(value) for value in example.arguments]
         constants = [cells.Value[0] if cells.Rows.Count == 1 < cells.Columns.Count else cells.Value for cells in ranges]
@@ -107,7 +107,7 @@ def test_bad_input_never_gives_a_traceback_or_a_nan_and_why_explains_it(function
         cells = [cell for row in as_table(getattr(udfs, function.name)(*call)) for cell in row]
         assert all(type(cell) in (str, bool) or (type(cell) is float and math.isfinite(cell)) for cell in cells), call
         why = explain(function.name, *call)
-        assert (why["en"] != "OK") == any(cell in ERRORS.values() for cell in cells), call
+        assert (why["en"] != "OK") == any(cell in CELL_ERRORS for cell in cells), call
         assert why["en"] == "OK" or not why["ja"].isascii()
 
 

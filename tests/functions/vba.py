@@ -8,9 +8,9 @@ from pyopenvba import ExcelFile
 from pyopenvba.apps.excel import ExcelApplication
 from pyopenvba.interpreter import EMPTY, VBAArray, VBAErrorValue, VBAInt, VBAObject, member, method
 
-from bayesxl.functions.cells import ERRORS
+from bayesxl.functions.cells import ERROR_NUMBERS
 
-NUMBERS = {text: number for number, text in ERRORS.items()} | {"#SPILL!": 2045}
+NUMBERS = {text: number for number, text in ERROR_NUMBERS.items()} | {"#SPILL!": 2045}
 _DLLS = """
 Public Outside As Object
 Function LoadLibrary(ByVal path As String) As Long

@@ -5,9 +5,10 @@ import io
 import openpyxl
 import pytest
 
+from bayesxl.errors import CELL_ERRORS
 from bayesxl.kinds import PROBABILITY
 from bayesxl.sheets import blocks as b
-from bayesxl.sheets.engine import ERRORS, Engine
+from bayesxl.sheets.engine import Engine
 from bayesxl.sheets.render import render
 from tests.engines import PyOpenVBA, Saved
 from tests.sheets.masks import errors_on_screen, numbers_under_masks
@@ -57,7 +58,7 @@ def assert_bad_input_shows_only_its_sentence(data, engine):
     for words, book in zip(cases, engine.recalculate(data, list(cases.values())), strict=True):
         assert words in book["answer"][0][0]
         assert errors_on_screen(data, book) == numbers_under_masks(data, book) == []
-        assert book["Posterior.1"] in [[[error]] for error in ERRORS]
+        assert book["Posterior.1"] in [[[error]] for error in CELL_ERRORS]
 
 
 def test_bad_input_shows_only_its_sentence(data, engine):

@@ -23,7 +23,7 @@ from bayesxl.files.archive import open_zip
 from bayesxl.files.package import MAIN, Parts, pack, parse, serialise, sheet_part, unpack
 from bayesxl.functions.addin import conda
 from bayesxl.functions.catalogue import catalogue
-from bayesxl.functions.cells import ERRORS
+from bayesxl.functions.cells import ERROR_NUMBERS
 from bayesxl.functions.record import Function
 from bayesxl.sheets.areas import Area
 from bayesxl.text import Lang, Text
@@ -91,7 +91,7 @@ def read_settings(path: Path) -> Settings | None:
 def _with_our_vba(places: dict[str, str]) -> bytes:
     template = Path(str(distribution("xlwings").locate_file("xlwings/quickstart_addin.xlam")))
     bridge = Template(files(__package__).joinpath("ThisWorkbook.vba").read_text(encoding="ascii"))
-    errors = "\n".join(f'        Case "{text}": AsCell = CVErr({number})' for number, text in ERRORS.items())
+    errors = "\n".join(f'        Case "{text}": AsCell = CVErr({number})' for number, text in ERROR_NUMBERS.items())
     wrappers = "\n".join(["Option Explicit\n", *map(_wrapper, catalogue().values())])
     with ExcelFile(template) as addin, tempfile.TemporaryDirectory() as folder:
         code = bridge.substitute(places, declarations=_declarations(addin.get_module("xlwings")), error_cases=errors)
