@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,14 @@ from bayesxl.cli import shell
 pytest.register_assert_rewrite("tests.course.twins")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """LibreOffice and pyopenvba mostly repeat what IronCalc checks, and take as long as all the rest."""
+    for item in items:
+        if "libreoffice" in item.fixturenames or re.search("libreoffice|pyopenvba", item.nodeid, re.IGNORECASE):
+            item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")
