@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from openpyxl.formula.tokenizer import Token, Tokenizer, TokenizerError
 
-from bayesxl.course.problems.brackets import with_kept_brackets
+from bayesxl.course.problems.rewriting import for_ironcalc
 from bayesxl.course.problems.solving import is_error
 from bayesxl.files.package import parse, serialise, unpack
 from bayesxl.kinds import Value
@@ -18,18 +18,18 @@ def calculated(workbook: bytes, cells: Sequence[str]) -> list[Value]:
     """Any error but a division by 0 may be IronCalc's own, and so is not held against the student."""
     parts = unpack(workbook)
     with_formulas = [name for name in parts if name.startswith(("xl/worksheets/sheet", "xl/workbook.xml"))]
-    engine = Engine(parts | {name: _for_ironcalc(parts[name]) for name in with_formulas}).recalculate()
+    engine = Engine(parts | {name: _rewritten(parts[name]) for name in with_formulas}).recalculate()
     values = (engine[area_at(cell)][0][0] for cell in cells)
     return [UNCALCULATED if is_error(value) and value != "#DIV/0!" else value for value in values]
 
 
-def _for_ironcalc(part: bytes) -> bytes:
+def _rewritten(part: bytes) -> bytes:
     root = parse(part)
     for formula in root.iter("{*}f", "{*}definedName"):
         text = formula.text or ""
         with suppress(TokenizerError, IndexError):  # IronCalc cannot read it either
             tokens = [token for token in Tokenizer(f"={text}").items if token.type != Token.WSPACE]
-            if (kept := with_kept_brackets(tokens)) != tokens:
+            if (kept := for_ironcalc(tokens)) != tokens:
                 formula.text = "".join(token.value for token in kept)
         # Otherwise SUMPRODUCT(LN(range)) takes one cell of the range.
         if "SUMPRODUCT(" in text.upper() and (cell := formula.getparent().get("r")) and not formula.get("t"):

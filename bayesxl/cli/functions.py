@@ -36,7 +36,7 @@ def functions(out: Path, into: Path | None, force: bool) -> None:
         from bayesxl.sheets.render import render
 
         write_bytes(out, render(reference_book(language())))
-        say("Wrote {out}", out=out)
+        say("Wrote {out}.", out=out)
 
 
 def _add_to_copy(source: Path, out: Path) -> None:

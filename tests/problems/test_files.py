@@ -115,9 +115,12 @@ def test_other_textbook_problems(course):
         ("(-([cracked] * 100))^2", 16),
         ("([cracked] + 1)%", 0.0104),
         ("[cracked] * (1 + (([eggs] < 1) = (([eggs] < 2))))", 0.08),
+        ("AVERAGE(IF([rate] > 0.03, [rate]))", 0.065),
+        ("median(if([rate] > 0.03, IF([share] > 0.25, [rate]), false))", 0.04),
+        ("AVERAGE(3 * IF([rate] > 0.03, [rate])) + AVERAGE(IF([rate] > 0.03, [rate]) * 3)", 0.26),  # FALSE * 3 is 0
     ],
 )
-def test_brackets_are_kept_in_the_stored_values(farms, formula, value):
+def test_formulas_that_ironcalc_gets_wrong_have_excels_value(farms, formula, value):
     assert worked(farms("[eggs] * [cracked]", formula))["expected"] == [[pytest.approx(value)]]
 
 
@@ -255,6 +258,7 @@ FORMULA_FAULTS = {
     "[joint(0, 0)]": "needs 1 indexes",
     "COUNT([joint] * 2)": "COUNT cannot work through the cells of [joint]",
     "AVERAGE(([joint] > 0.01))": "AVERAGE passes over TRUE and FALSE",
+    "NPV(0.1, [joint] * 2)": "NPV cannot work through the cells of [joint]",
     "1 / 0": "gives the error #DIV/0!",
     "LN(1, 2)": "too few or too many arguments",
     "(" * 40 + "1" + ")" * 40: "nested over 30 deep",

@@ -10,8 +10,8 @@ from difflib import get_close_matches
 from openpyxl.formula.tokenizer import Token, Tokenizer, TokenizerError
 from openpyxl.utils.formulas import FORMULAE
 
-from bayesxl.course.problems.brackets import COMPARISONS, with_kept_brackets
 from bayesxl.course.problems.record import Formula
+from bayesxl.course.problems.rewriting import COMPARISONS, for_ironcalc
 from bayesxl.errors import BayesError
 from bayesxl.sheets.areas import REFERENCE, parse
 from bayesxl.sheets.lint import LIKE_A_CELL
@@ -33,11 +33,11 @@ _FUNCTIONS = FORMULAE | frozenset(_LATER.split())
 _UNSTEADY = """ADDRESS AREAS CELL COLUMN GETPIVOTDATA HYPERLINK INDIRECT INFO NOW OFFSET RAND RANDBETWEEN ROW RTD TODAY
 WEBSERVICE"""
 # What may be given a whole column. IronCalc is wrong, not always with an error, about anything else.
-_TAKE_CELLS = """AVERAGEIF AVERAGEIFS COLUMNS COUNT COUNTBLANK COUNTIF COUNTIFS HLOOKUP LOOKUP PRODUCT RANK RANK.AVG RANK.EQ
-ROWS SUMIF SUMIFS VLOOKUP"""
+_TAKE_CELLS = """AVERAGEIF AVERAGEIFS COLUMNS COUNT COUNTBLANK COUNTIF COUNTIFS HLOOKUP LOOKUP NPV PRODUCT RANK RANK.AVG
+RANK.EQ ROWS SUMIF SUMIFS VLOOKUP"""
 _TAKE_ARRAYS = """AND AVEDEV AVERAGE CHISQ.TEST CORREL COUNTA COVAR COVARIANCE.P COVARIANCE.S DEVSQ F.TEST FORECAST
 FORECAST.LINEAR GCD GEOMEAN HARMEAN INDEX INTERCEPT KURT LARGE LCM MATCH MAX MDETERM MEDIAN MIN MODE MODE.SNGL MULTINOMIAL
-NPV OR PEARSON PERCENTILE PERCENTILE.EXC PERCENTILE.INC PERCENTRANK PERCENTRANK.EXC PERCENTRANK.INC PROB QUARTILE
+OR PEARSON PERCENTILE PERCENTILE.EXC PERCENTILE.INC PERCENTRANK PERCENTRANK.EXC PERCENTRANK.INC PROB QUARTILE
 QUARTILE.EXC QUARTILE.INC RSQ SKEW SKEW.P SLOPE SMALL STDEV STDEV.P STDEV.S STDEVP STEYX SUM SUMPRODUCT SUMSQ SUMX2MY2
 SUMX2PY2 SUMXMY2 T.TEST TRIMMEAN VAR VAR.P VAR.S VARP Z.TEST"""
 _TAKE_TRUTHS = "AND COUNTA INDEX MATCH OR"
@@ -104,7 +104,7 @@ def _tokens(typed: object) -> list[Token]:
             "`{formula}` is not a formula that Excel can read. Check its brackets, write * for every product, and put commas between arguments.",
             formula=text[:80],
         )
-    return with_kept_brackets(tokens)
+    return for_ironcalc(tokens)
 
 
 def _is_well_formed(tokens: Sequence[Token]) -> bool:

@@ -69,8 +69,8 @@ def sheets(case: Case) -> list[Sheet]:
         Check("inputs_ok", ["transitions"], rules),
         Table("start_row", [Say("start")], [case.input("start", headers=states, label=""), case.input("ahead")]),
         Check("start_ok", ["start", "ahead"], [Rule("SUM([start]) = 0", Say("no_start"))]),
-        listing("answer", "forecast", len(states)),
-        listing("long_answer", "steady_state", len(states)),
+        shares_in_words("answer", "forecast", len(states)),
+        shares_in_words("long_answer", "steady_state", len(states)),
         Chart("forecast_chart", "scatter", lines, x=Axis("0", 0, HORIZON), y=Axis("0%", 0, 1), rows=14),
         Step("step_diagram"),
         diagram(len(states), sum(widths)),
@@ -86,7 +86,7 @@ def sheets(case: Case) -> list[Sheet]:
     return [Sheet("lesson", lesson, widths=widths), working(case)]
 
 
-def listing(name: str, shares: str, count: int) -> Verdict:
+def shares_in_words(name: str, shares: str, count: int) -> Verdict:
     """words[name], then each state with its share."""
     entries = (f'[states({k})] & " " & ROUND(100 * [{shares}({k})], 1) & "%"' for k in range(count))
     return Verdict(name, f"{{{name}}} & " + " & {comma} & ".join(entries), lines=2 + count // 5)
