@@ -9,7 +9,8 @@ from pathlib import Path
 
 import msgspec
 
-from bayesxl.course.problems.formulas import is_name, names_in
+from bayesxl.course.problems.checking import require_order
+from bayesxl.course.problems.formulas import is_name, names_in, tokens_of
 from bayesxl.course.problems.record import Problem, Scheme, Variant
 from bayesxl.errors import FileError
 from bayesxl.files.failures import blaming
@@ -150,6 +151,7 @@ def _is_sound_outline(outline: Outline) -> bool:
         return False
     if not (problem := outline.problem):
         return True
+    require_order(problem)
     aliases = [one.alias for one in problem.quantities.values() if one.alias]
     shapes = [problem.shape(one) for one in problem.quantities.values()]
     formulas = [step.formula for step in problem.steps]
@@ -158,6 +160,7 @@ def _is_sound_outline(outline: Outline) -> bool:
         and len(shapes) == len(problem.givens) + len(problem.steps)
         and [problem.size(one) for one in [*problem.givens, *problem.asked]] == [len(cells.labels) for cells in ranges]
         and all(formula.rows and names_in(formula) <= {*problem.quantities, *problem.labels} for formula in formulas)
+        and all(tokens_of(row) for formula in formulas for row in formula.rows)
     )
 
 

@@ -255,6 +255,13 @@ def test_another_assignments_key_is_noticed(course):
         (lambda key: key["outlines"][0]["problem"]["steps"][0].update(rows="none"), "damaged"),
         (lambda key: key["outlines"][0]["problem"]["steps"][0].update(alias="a b"), "damaged"),
         (lambda key: key["outlines"][0]["problem"]["steps"][0]["formula"].update(rows=["[lost]"]), "damaged"),
+        (lambda key: key["outlines"][0]["problem"]["steps"][0]["formula"].update(rows=["1+*2"]), "damaged"),
+        (
+            lambda key: (step := key["outlines"][0]["problem"]["steps"][0])["formula"].update(
+                rows=[f"[{step['name']}]"]
+            ),
+            "damaged",
+        ),
     ],
 )
 def test_a_bad_key_is_named(course, change, cause):

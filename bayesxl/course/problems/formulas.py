@@ -95,16 +95,21 @@ def _tokens(typed: object) -> list[Token]:
     runs = re.split(f"({STRING})", writable(str(typed)))
     runs[::2] = [re.sub(r"\s", " ", unicodedata.normalize("NFKC", run).translate(_TYPED_SIGNS)) for run in runs[::2]]
     text = "".join(runs).strip().removeprefix("=")
-    try:
-        tokens = [token for token in Tokenizer(f"={text}").items if token.type != Token.WSPACE]
-    except (TokenizerError, IndexError):
-        tokens = []
-    if not _is_well_formed(tokens):
+    if not (tokens := tokens_of(text)):
         raise BayesError(
             "`{formula}` is not a formula that Excel can read. Check its brackets, write * for every product, and put commas between arguments.",
             formula=text[:80],
         )
     return for_ironcalc(tokens)
+
+
+def tokens_of(formula: str) -> list[Token]:
+    """Without white space, and none unless the formula is well formed."""
+    try:
+        tokens = [token for token in Tokenizer(f"={formula}").items if token.type != Token.WSPACE]
+    except (TokenizerError, IndexError):
+        return []
+    return tokens if _is_well_formed(tokens) else []
 
 
 def _is_well_formed(tokens: Sequence[Token]) -> bool:
