@@ -116,6 +116,7 @@ def test_other_textbook_problems(course):
         ("([cracked] + 1)%", 0.0104),
         ("[cracked] * (1 + (([eggs] < 1) = (([eggs] < 2))))", 0.08),
         ("AVERAGE(IF([rate] > 0.03, [rate]))", 0.065),
+        ("INT(4.35 * 100) + int(-[cracked]) + [cracked]", 434.04),
         ("median(if([rate] > 0.03, IF([share] > 0.25, [rate]), false))", 0.04),
         ("AVERAGE(3 * IF([rate] > 0.03, [rate])) + AVERAGE(IF([rate] > 0.03, [rate]) * 3)", 0.26),  # FALSE * 3 is 0
     ],
@@ -259,6 +260,7 @@ FORMULA_FAULTS = {
     "COUNT([joint] * 2)": "COUNT cannot work through the cells of [joint]",
     "AVERAGE(([joint] > 0.01))": "AVERAGE passes over TRUE and FALSE",
     "NPV(0.1, [joint] * 2)": "NPV cannot work through the cells of [joint]",
+    "SUM(INT([joint] * 100))": "INT cannot work through the cells of [joint]",
     "1 / 0": "gives the error #DIV/0!",
     "LN(1, 2)": "too few or too many arguments",
     "(" * 40 + "1" + ")" * 40: "nested over 30 deep",

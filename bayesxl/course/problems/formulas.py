@@ -41,7 +41,7 @@ OR PEARSON PERCENTILE PERCENTILE.EXC PERCENTILE.INC PERCENTRANK PERCENTRANK.EXC 
 QUARTILE.EXC QUARTILE.INC RSQ SKEW SKEW.P SLOPE SMALL STDEV STDEV.P STDEV.S STDEVP STEYX SUM SUMPRODUCT SUMSQ SUMX2MY2
 SUMX2PY2 SUMXMY2 T.TEST TRIMMEAN VAR VAR.P VAR.S VARP Z.TEST"""
 _TAKE_TRUTHS = "AND COUNTA INDEX MATCH OR"
-_GIVE_ARRAYS = "ABS EXP FACT IF INT LN LOG10 MINVERSE MMULT POWER SIGN SQRT TRANSPOSE"
+_GIVE_ARRAYS = "ABS EXP FACT IF LN LOG10 MINVERSE MMULT POWER SIGN SQRT TRANSPOSE"
 _TYPED_SIGNS = str.maketrans("×÷−“”", '*/-""')
 _REFERENCE = re.compile(rf"{STRING}|\[({REFERENCE})\]")
 _INDEX = re.compile(r"([ij]?([-+]?\d+)?:?){1,2}")
@@ -151,6 +151,8 @@ def _translate(tokens: Sequence[Token], own: Axes, axes: Mapping[str, Axes], con
         elif token.subtype == Token.OPEN:
             piece = piece.upper()
             brackets.append(_Bracket(_function(piece[:-1]), index, "{…}" * (token.type == Token.ARRAY)))
+            if piece == "INT(":  # of 4.35*100, Excel's is 435 and IronCalc's 434
+                piece = "FLOOR.MATH("
         elif token.subtype == Token.CLOSE:
             inner = brackets.pop()
             array |= _close(inner, brackets[-1])
