@@ -125,6 +125,40 @@ def test_formulas_that_ironcalc_gets_wrong_have_excels_value(farms, formula, val
     assert worked(farms("[eggs] * [cracked]", formula))["expected"] == [[pytest.approx(value)]]
 
 
+def coins(tmp_path, flips, formula):
+    (path := tmp_path / "coins.toml").write_text(
+        f"""format = 1
+        labels.coin = ["fair", "bent"]
+        given.heads = {{ rows = "coin", value = [0.5, 0.6] }}
+        given.flips = {{ value = {flips}, draw = {{ low = 10, high = 200, step = 1 }} }}
+        step.chance = {{ rows = "coin", formula = "[@heads] ^ [flips]" }}
+        step.pick = {{ formula = "{formula}", varies = false }}"""
+    )
+    return str(path)
+
+
+@pytest.mark.parametrize(
+    "formula", ["MATCH(MAX([chance]), [chance], 0)", "IF([chance(1)] > [chance(0)], 2, 1)", "IF([chance(0)] > 0, 2, 1)"]
+)
+def test_no_answer_rests_on_comparing_numbers_too_small_for_ironcalc(tmp_path, formula):
+    with pytest.raises(BayesError, match=r"step\.pick\.formula: this compares numbers under 1E-13"):
+        worked(coins(tmp_path, 100, formula))
+    (topic,) = load_topics([coins(tmp_path, 10, formula)], None, "en")
+    assert {variant.answers[-1] for variant in topic.dealer.deal("seed", list(map(str, range(40))))} == {2}
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "IF([chance(1)] < 0.05, 2, 1)",
+        "IF(LN([chance(1)] / [chance(0)]) > 0, 2, 1)",
+        "IF([chance(1)] / [chance(0)] > 0, 2, 1)",
+    ],
+)
+def test_a_small_number_may_be_compared_with_a_large_one(tmp_path, formula):
+    assert worked(coins(tmp_path, 100, formula))["pick"] == [[2]]
+
+
 def test_a_row_of_inputs_and_a_divisor_named_like_a_check(tmp_path):
     (path := tmp_path / "row.toml").write_text(
         'format = 1\nlabels.k = ["a", "b"]\ngiven.x = { columns = "k", value = [2, 6] }\n'

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
+from bayesxl.course.problems.comparing import smallness_fault, smallness_tests
 from bayesxl.course.problems.formulas import references
 from bayesxl.course.problems.record import Condition, Problem
 from bayesxl.course.problems.solving import (
@@ -69,9 +70,13 @@ def worked_values(problem: Problem) -> Mapping[str, Sequence[Value]]:
     }
     mistakes = [mistake_target(problem, step, mistake) for step in problem.steps for mistake in step.mistakes]
     conditions = {condition: Target(condition.key, condition.formula) for condition in problem.conditions}
-    targets = [*steps.values(), *routes, *mistakes, *conditions.values()]
+    tests = smallness_tests(problem)
+    targets = [*steps.values(), *routes, *mistakes, *conditions.values(), *tests]
     (solution,) = Solver(problem, targets).solve([problem.own_numbers])
     cells = dict(zip(targets, solution, strict=True))
+    for test in tests:
+        if True in cells.pop(test):
+            raise smallness_fault().at(test.key)
     _require_no_error(problem, cells)
     values = {name: cells[target] for name, target in steps.items()}
     for step in problem.asked:

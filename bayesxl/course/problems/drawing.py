@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from bayesxl.course.problems.comparing import smallness_fault, smallness_tests
 from bayesxl.course.problems.ranges import denoised
 from bayesxl.course.problems.record import DIGITS, Entry, Given, Problem, Result, Scheme, Variant
 from bayesxl.course.problems.solving import (
@@ -30,7 +31,8 @@ class Drawer:
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.asked, self.cells = problem, problem.asked, len(problem.schemes)
-        targets = [Target(condition.key, condition.formula) for condition in problem.conditions]
+        self.tests = smallness_tests(problem)
+        targets = [*self.tests, *(Target(condition.key, condition.formula) for condition in problem.conditions)]
         for step in self.asked:
             targets += [step_target(problem, step), *(mistake_target(problem, step, one) for one in step.mistakes)]
         self.solver = Solver(problem, targets)
@@ -49,6 +51,10 @@ class Drawer:
 
     def _variant(self, numbers: Sequence[Entry], solution: Solution) -> Variant | None:
         parts = iter(solution)
+        for test, too_small in zip(self.tests, parts, strict=False):
+            if True in too_small:
+                self._reject(test.key, smallness_fault())
+                return None
         for condition, (holds,) in zip(self.problem.conditions, parts, strict=False):
             if holds is not True:
                 unmet = BayesError("hardly any draw from the ranges meets {formula}.", formula=condition.formula.at(0))
