@@ -1,11 +1,8 @@
 """Results for a student's formulas that were saved without them. This runs in the guarded process."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
-from openpyxl.formula.tokenizer import Token, Tokenizer, TokenizerError
-
-from bayesxl.course.problems.rewriting import for_ironcalc
+from bayesxl.course.problems.rewriting import for_ironcalc, tokenized
 from bayesxl.course.problems.solving import is_error
 from bayesxl.files.package import parse, serialise, unpack
 from bayesxl.kinds import Value
@@ -27,10 +24,9 @@ def _rewritten(part: bytes) -> bytes:
     root = parse(part)
     for formula in root.iter("{*}f", "{*}definedName"):
         text = formula.text or ""
-        with suppress(TokenizerError, IndexError):  # IronCalc cannot read it either
-            tokens = [token for token in Tokenizer(f"={text}").items if token.type != Token.WSPACE]
-            if (kept := for_ironcalc(tokens)) != tokens:
-                formula.text = "".join(token.value for token in kept)
+        tokens = tokenized(text)
+        if (kept := for_ironcalc(tokens)) != tokens:
+            formula.text = "".join(token.value for token in kept)
         # Otherwise SUMPRODUCT(LN(range)) takes one cell of the range.
         if "SUMPRODUCT(" in text.upper() and (cell := formula.getparent().get("r")) and not formula.get("t"):
             formula.attrib.update({"t": "array", "ref": cell})

@@ -10,8 +10,9 @@ from pathlib import Path
 import msgspec
 
 from bayesxl.course.problems.checking import require_order
-from bayesxl.course.problems.formulas import is_name, names_in, tokens_of
+from bayesxl.course.problems.formulas import is_name, is_well_formed, names_in
 from bayesxl.course.problems.record import Problem, Scheme, Variant
+from bayesxl.course.problems.rewriting import tokenized
 from bayesxl.errors import FileError
 from bayesxl.files.failures import blaming
 from bayesxl.files.sizes import MEGABYTE, check_size
@@ -160,7 +161,7 @@ def _is_sound_outline(outline: Outline) -> bool:
         and len(shapes) == len(problem.givens) + len(problem.steps)
         and [problem.size(one) for one in [*problem.givens, *problem.asked]] == [len(cells.labels) for cells in ranges]
         and all(formula.rows and names_in(formula) <= {*problem.quantities, *problem.labels} for formula in formulas)
-        and all(tokens_of(row) for formula in formulas for row in formula.rows)
+        and all(is_well_formed(tokenized(row)) for formula in formulas for row in formula.rows)
     )
 
 

@@ -30,9 +30,8 @@ class Submission:
     code: str  # "" if it has none
     values: Mapping[str, Sequence[Typed]]  # by defined name, row by row
     formulas: Mapping[str, Sequence[bool]] = field(default_factory=dict)  # whether each is worked out from other cells
-    around: Mapping[tuple[str, int], Mapping[Address, Typed]] = field(
-        default_factory=dict
-    )  # of each cell with no number
+    # The neighbours of each cell that has no number.
+    around: Mapping[tuple[str, int], Mapping[Address, Typed]] = field(default_factory=dict)
     reshaped: bool = False  # a named range was resized or destroyed
 
 

@@ -24,9 +24,8 @@ def write_upload(path: Path, book: Gradebook, scores: Sequence[Score], max_score
         raise BayesError("none of these students is in the key, by id or by name.").at(table.path)
     shares = {index: one.points / max_score for index, one in sorted(matched.items()) if one.points is not None}
     for column, maximum in book.passed_over.items():
-        if _holds(
-            cells_of(table, column), shares, maximum or max_score
-        ):  # marked before, and the empty one is another's
+        # If these scores went there before, the empty column is another assignment's.
+        if _holds(cells_of(table, column), shares, maximum or max_score):
             raise which_column(table, sorted([column, book.column])).at(table.path)
     changeable = table.column(*_CHANGEABLE) if table.find(*_CHANGEABLE) is not None else [""] * len(table)
     numerals, locked, replaced = {}, [], []

@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from openpyxl.formula.tokenizer import Token, Tokenizer, TokenizerError
+from openpyxl.formula.tokenizer import Token
 from openpyxl.utils.formulas import FORMULAE
 
 from bayesxl.course.problems.record import Formula
-from bayesxl.course.problems.rewriting import COMPARISONS, for_ironcalc
+from bayesxl.course.problems.rewriting import COMPARISONS, for_ironcalc, tokenized
 from bayesxl.errors import BayesError
 from bayesxl.sheets.areas import REFERENCE, parse
 from bayesxl.sheets.lint import LIKE_A_CELL
@@ -95,7 +95,7 @@ def _tokens(typed: object) -> list[Token]:
     runs = re.split(f"({STRING})", writable(str(typed)))
     runs[::2] = [re.sub(r"\s", " ", unicodedata.normalize("NFKC", run).translate(_TYPED_SIGNS)) for run in runs[::2]]
     text = "".join(runs).strip().removeprefix("=")
-    if not (tokens := tokens_of(text)):
+    if not is_well_formed(tokens := tokenized(text)):
         raise BayesError(
             "`{formula}` is not a formula that Excel can read. Check its brackets, write * for every product, and put commas between arguments.",
             formula=text[:80],
@@ -103,16 +103,7 @@ def _tokens(typed: object) -> list[Token]:
     return for_ironcalc(tokens)
 
 
-def tokens_of(formula: str) -> list[Token]:
-    """Without white space, and none unless the formula is well formed."""
-    try:
-        tokens = [token for token in Tokenizer(f"={formula}").items if token.type != Token.WSPACE]
-    except (TokenizerError, IndexError):
-        return []
-    return tokens if _is_well_formed(tokens) else []
-
-
-def _is_well_formed(tokens: Sequence[Token]) -> bool:
+def is_well_formed(tokens: Sequence[Token]) -> bool:
     """Values and operators take turns, and brackets pair up. IronCalc would let `1 2` and `(1` pass."""
     after_value = False
     opened: list[str] = []

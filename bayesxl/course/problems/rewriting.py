@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from openpyxl.formula.tokenizer import Token, Tokenizer
+from openpyxl.formula.tokenizer import Token, Tokenizer, TokenizerError
 
 COMPARISONS = {"=", "<>", "<", ">", "<=", ">="}
 _LOOSEST = {*COMPARISONS, "&"}
@@ -17,8 +17,15 @@ class _Call:
     commas: int = 0
 
 
+def tokenized(formula: str) -> list[Token]:
+    """Without white space, and none if openpyxl cannot read it."""
+    try:
+        return [token for token in Tokenizer(f"={formula}").items if token.type != Token.WSPACE]
+    except (TokenizerError, IndexError):
+        return []
+
+
 def for_ironcalc(tokens: Sequence[Token]) -> list[Token]:
-    """The tokens have no white space, and their brackets pair up."""
     return _with_kept_brackets(_with_blanks_for_false(tokens))
 
 
