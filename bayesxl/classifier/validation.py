@@ -110,13 +110,11 @@ def cross_validate(readings: Readings, past: Outcomes, method: Method) -> Valida
     most = FOLDS * ENOUGH_TESTED_ROWS
     if past.groups is not None:  # few groups need every fold, and more rows of the same groups add little
         most = min(most, max(2 * ENOUGH_TESTED_ROWS, FOLDS * int(past.groups.max())))
-    if len(past.classes) > most:
-        rows = np.sort(np.random.RandomState(0).permutation(len(past.classes))[:most])
-        past, readings = past[rows], [(feature, reading[rows]) for feature, reading in readings]
-    folds, tested = [], np.zeros(len(past.classes), bool)
+    sample = np.sort(np.random.RandomState(0).permutation(len(past.classes))[:most])
+    past, folds, tested = past[sample], [], np.zeros(len(sample), bool)
     for held in held_out(past.classes, past.cases, FOLDS, past.groups):
         if held.any() and (held < past.cases).any():
-            folds.append(_test(readings, past, held, method))
+            folds.append(_test(readings, sample, past, held, method))
         tested |= held > 0
         if _is_enough(past[tested]):
             break
@@ -130,12 +128,21 @@ def _is_enough(tested: Outcomes) -> bool:
     return tested.groups is None or len(np.unique(tested.groups)) >= _ENOUGH_GROUPS
 
 
-def _test(readings: Readings, past: Outcomes, held: Floats, method: Method) -> tuple[Codes, Floats, Floats, Floats]:
-    """The rows with some weight `held` out, their probabilities, that weight, and the priors of their classes."""
+def _test(
+    readings: Readings, sample: Codes, past: Outcomes, held: Floats, method: Method
+) -> tuple[Codes, Floats, Floats, Floats]:
+    """The rows with some weight `held` out, their probabilities, that weight, and the priors of their classes.
+
+    `sample` says where the cases of `past` are in the readings.
+    """
     left = past.cases - held
     kept, rows = np.flatnonzero(left > 0), np.flatnonzero(held)
     rest = replace(past[kept], weights=None if past.weights is None else left[kept])
-    learnt = learn([(feature, reading[kept]) for feature, reading in readings], rest, method)
-    predicted, priors = learnt.posteriors(learnt.read(readings, rows), len(rows)), learnt.sizes / learnt.sizes.sum()
+    places = sample[kept]
+    learnt = learn([(feature, reading[places]) for feature, reading in readings], rest, method)
+    predicted, priors = (
+        learnt.posteriors(learnt.read(readings, sample[rows]), len(rows)),
+        learnt.sizes / learnt.sizes.sum(),
+    )
     predicted[np.isnan(predicted[:, 0])] = priors  # for an impossible case
     return rows, predicted, held[rows], priors[past.classes[rows]]

@@ -30,7 +30,7 @@ CODE_PAGES = {
     "cp1257": ("et", "lt", "lv"),
     "cp1258": ("vi",),
 }
-BLOCK_BYTES = MEGABYTE
+BLOCK_BYTES = 2 * MEGABYTE  # each block of a table has a fixed cost for every column
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _CELL = re.compile(rb"[^\0-\x1f,;]+[\t\n\r,;]?")
 # In a longer sample chardet expects many kanji, and rules out cp932 for names in kana.

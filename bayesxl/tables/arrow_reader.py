@@ -38,7 +38,7 @@ def arrow_columns(data: bytes, separator: str) -> "list[pa.Array] | None":
         )
     except (pa.ArrowInvalid, csv.Error):
         return None
-    return [column.combine_chunks() for column in table.columns]
+    return [column.chunk(0) for column in table.combine_chunks().columns]  # a column's own combine_chunks always copies
 
 
 def _is_well_quoted(data: bytes, separator: str) -> bool:

@@ -1,12 +1,13 @@
 """CSV that Excel opens correctly and safely: UTF-8 with a BOM, and no text that it would run as a formula."""
 
+import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from math import isnan
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from bayesxl.files.output import replacing
 from bayesxl.notices import notify
@@ -73,32 +74,37 @@ def _warn_of_totals(cases: DataTable) -> None:
 
 
 @contextmanager
-def _creating(path: Path) -> Iterator[TextIO]:
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
+def _creating(path: Path) -> Iterator[BinaryIO]:
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        file.write(codecs.BOM_UTF8)
         yield file
 
 
-def _line(cells: Iterable[object]) -> str:
-    return ",".join(_field(as_text(cell)) for cell in cells) + "\r\n"
+def _line(cells: Iterable[object]) -> bytes:
+    return ",".join(_field(as_text(cell)) for cell in cells).encode() + b"\r\n"
 
 
-def _scored_lines(columns: Sequence[Column], probabilities: "Floats", *last: Column) -> str:
+def _scored_lines(columns: Sequence[Column], probabilities: "Floats", *last: Column) -> bytes | memoryview:
     """pyarrow joins them a column at a time, since there may be millions of rows."""
     if not is_installed("pyarrow"):
         digits = (["" if isnan(x) else repr(x) for x in column] for column in probabilities.T.tolist())
-        return "".join(map(_line, zip(*columns, *digits, *last, strict=True)))
+        return b"".join(map(_line, zip(*columns, *digits, *last, strict=True)))
     import pyarrow as pa
     import pyarrow.compute as pc
 
     def fields(column: Column) -> pa.Array:
-        coded = pa.array(column, pa.string()).dictionary_encode()
+        cells = pa.array(column, pa.string())
+        coded = cells.dictionary_encode()
         unusual = pc.invert(pc.match_substring_regex(coded.dictionary, _NEEDS_NO_ESCAPE))
+        if not unusual.true_count:
+            return cells
         escaped = pa.array(map(_field, coded.dictionary.filter(unusual).to_pylist()), pa.string())
         return pc.replace_with_mask(coded.dictionary, unusual, escaped).take(coded.indices)
 
     numbers = [pa.array(column, from_pandas=True).cast(pa.string()).fill_null("") for column in probabilities.T]
     lines = pc.binary_join_element_wise(*map(fields, columns), *numbers, *map(fields, last), ",")
-    return "\r\n".join([*lines.to_pylist(), ""])
+    ended = pa.concat_arrays([lines, pa.array([""])])
+    return memoryview(pc.binary_join(pa.ListArray.from_arrays([0, len(ended)], ended), "\r\n")[0].as_buffer())
 
 
 def _field(text: str) -> str:

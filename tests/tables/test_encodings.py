@@ -1,5 +1,6 @@
 import pytest
 
+from bayesxl.files.encoding import BLOCK_BYTES
 from tests.tables.test_reading import ROSTER, ROSTER_CELLS, cells
 
 
@@ -17,8 +18,8 @@ def test_utf8_wins_where_cp932_would_also_decode(saved):
     assert cells(saved("id,name\n" + "1,Nuë Sämü-Maçförî\n2,blue\n" * 5))["name"][0] == "Nuë Sämü-Maçförî"
 
 
-def test_the_encoding_may_show_only_after_a_megabyte(saved):
-    text = "a,b\n" + f"{'x' * 200},y\n" * 6000 + "髙橋さん,ありがとうございます\n"
+def test_the_encoding_may_show_only_after_the_first_block(saved):
+    text = "a,b\n" + f"{'x' * 200},y\n" * (BLOCK_BYTES // 200) + "髙橋さん,ありがとうございます\n"
     assert cells(saved(text, "cp932"))["a"][-1] == "髙橋さん"
 
 
