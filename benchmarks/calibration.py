@@ -2,9 +2,11 @@
 
 In each table the target is the column `y`, and a column `text` is free text. Classes with under five cases are dropped.
 With `--subjects`, each table's first column is a subject's id, and the stated accuracy is set beside that on new subjects.
+With `--surest`, the highest probabilities are set beside what happens. Rows that share a value of `case` are copies.
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,8 +23,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from bayesxl import NaiveBayes
 
 FOLDS = 5
-HALVINGS = 10
-SURE, ENOUGH_SURE = 0.9, 50
+HALVINGS, SHUFFLES, FEWEST_SHOWN = 10, 40, 10
+SURE, VERY_SURE, ENOUGH_SURE = 0.9, 0.97, 50
 
 
 def logistic_regression(cases: pd.DataFrame) -> Pipeline:
@@ -74,6 +76,33 @@ def on_new_subjects(table: pd.DataFrame) -> list[str]:
     return [*sizes, *(f"{share:.1%}" for share in shares)]
 
 
+def surest(table: pd.DataFrame) -> list[str]:
+    """Cross-validates several times over, with and without damping. The copies of a case are held out together."""
+    cases = pd.factorize(table["case"])[0] if "case" in table else np.arange(len(table))
+    table = table.drop(columns="case", errors="ignore")
+    parts = []
+    for seed in range(SHUFFLES):
+        folds = np.random.default_rng(seed).permutation(cases.max() + 1)[cases] % FOLDS
+        for held in (folds == fold for fold in range(FOLDS)):
+            model, new = NaiveBayes.fit(table[~held], "y", group="none"), table[held]
+            stated = model.predict_proba(new)
+            undamped = replace(model, learnt=replace(model.learnt, damping=None)).predict_proba(new).max(axis=1)
+            part = {"said": stated.max(axis=1), "undamped": undamped, "right": stated.idxmax(axis=1) == new.y}
+            parts.append(pd.DataFrame(part).assign(case=cases[held]))
+    found = pd.concat(parts)
+    clear = found[found.undamped > SURE]
+    sets = clear.assign(said=clear.undamped), clear, found[found.said > SURE], found[found.said > VERY_SURE]
+    return [f"{len(table):,}", *map(_said_and_right, sets)]
+
+
+def _said_and_right(sure: pd.DataFrame) -> str:
+    """A case has one outcome, however often it is copied or predicted, so it is one draw in the standard error."""
+    if len(sure) < FEWEST_SHOWN * SHUFFLES:
+        return "–"
+    error = np.linalg.norm(np.bincount(sure["case"], np.sqrt(sure.said * (1 - sure.said)))) / len(sure)
+    return f"{len(sure) / SHUFFLES:,.0f}: {sure.said.mean():.1%}, {sure.right.mean():.1%} ± {error * 100:.1f}"
+
+
 def main(arguments: list[str]) -> None:
     measure, headings = compare, "cases | classes | default | textbook | logistic regression | over 90%: said, right"
     if "--subjects" in arguments:
@@ -81,9 +110,11 @@ def main(arguments: list[str]) -> None:
         headings = (
             "rows | subjects | id found | stated | new subjects | standard error | no group: stated | new subjects"
         )
+    if "--surest" in arguments:
+        measure, headings = surest, "rows | over 90%, undamped | the same cases, damped | over 90% | over 97%"
     print(f"| table | {headings} |")
     print("| --- " * (headings.count("|") + 2) + "|")
-    for path in (Path(argument) for argument in arguments if argument != "--subjects"):
+    for path in (Path(argument) for argument in arguments if not argument.startswith("--")):
         print("|", " | ".join([path.stem, *measure(pd.read_csv(path))]), "|", flush=True)
 
 

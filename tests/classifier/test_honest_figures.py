@@ -127,12 +127,12 @@ def test_the_headline_of_a_rare_class_is_how_much_is_caught(tmp_path):
     assert judge(NaiveBayes.fit(returns(), "returned"))[0]["en"].startswith("Cross-validated accuracy")
 
 
-def graded(rows, seed):
-    """Three ordered grades from a judge who gives one case in five any grade at all."""
+def graded(rows, seed, careless=0.2):
+    """Three ordered grades from a judge who gives the `careless` share of cases any grade at all."""
     chance = np.random.default_rng(seed)
     frame = pd.DataFrame(chance.normal(size=(rows, 6))).add_prefix("x")
     grades = np.digitize(chance.normal(frame.sum(axis=1)), [-1.2, 1.2])
-    return frame.assign(grade=np.where(chance.random(rows) < 0.2, chance.integers(0, 3, rows), grades))
+    return frame.assign(grade=np.where(chance.random(rows) < careless, chance.integers(0, 3, rows), grades))
 
 
 def test_the_surest_probabilities_hold_where_clear_cases_go_wrong():
@@ -142,6 +142,15 @@ def test_the_surest_probabilities_hold_where_clear_cases_go_wrong():
     right = (model.predict(sure) == sure.grade).mean()
     assert undamped[sure.index].mean() > right + 0.05
     assert model.predict_proba(sure).max(axis=1).mean() == pytest.approx(right, abs=0.025)
+
+
+@pytest.mark.parametrize("careless", [0, 0.1, 0.2])
+def test_the_cases_given_over_90_percent_are_right_as_often_as_was_said(careless):
+    """Over several past tables, since each one's luck moves its figure."""
+    new, models = graded(20_000, 99, careless), [NaiveBayes.fit(graded(4_900, n, careless), "grade") for n in range(6)]
+    stated = np.vstack([model.predict_proba(new) for model in models])
+    said, right = stated.max(axis=1), stated.argmax(axis=1) == np.tile(new.grade, len(models))
+    assert said[said > 0.9].mean() == pytest.approx(right[said > 0.9].mean(), abs=0.02)
 
 
 def test_damping_keeps_the_priors_of_a_case_with_nothing_known():

@@ -10,9 +10,10 @@ import numpy as np
 
 from bayesxl.kinds import Codes, Floats
 
-_THRESHOLD = np.log(4)  # 80% against 20%
+_THRESHOLD = np.log(5)  # 83% against 17%
 _SHARES = np.arange(0, 1, 0.05)
-_PRIOR_SD = 0.3
+_PRIOR_SD = 0.4
+_SHARE_PER_ERROR = 3  # a class that is wrong a third of the time probably gains nothing from a larger lead
 _SMALLEST_SHARE = 0.1  # less would hardly change a probability
 
 
@@ -34,7 +35,7 @@ class Damping:
 def fit_damping(scores: Floats, classes: Codes, weights: Floats, log_priors: Floats) -> Damping | None:
     """The likeliest shares given these cases, or None if no class needs one.
 
-    The surest cases are often too few to say much, so each share has a normal prior about its class's error rate.
+    The surest cases are often too few to say much, so each share has a normal prior that grows with its class's errors.
     """
     thresholds = np.full(len(scores), _THRESHOLD)
     commonest, _, prior_lead = _leads(log_priors[:, None])
@@ -44,11 +45,12 @@ def fit_damping(scores: Floats, classes: Codes, weights: Floats, log_priors: Flo
     for one in np.unique(leaders[excess > 0]).tolist():
         rows = np.flatnonzero((leaders == one) & (excess > 0))
         right = classes[rows] == one
-        error_rate = np.average(classes != one, weights=weights * (leaders == one))
+        error_rate = float(np.average(classes != one, weights=weights * (leaders == one)))
+        expected = min(_SHARE_PER_ERROR * error_rate, 1)
         odds_against = np.exp(np.delete(scores[:, rows], one, axis=0) - best[rows]).sum(axis=0)
         cuts = np.outer(_SHARES, excess[rows])
         losses = (np.log(np.exp(-cuts) + odds_against + 1e-300) + cuts * right) @ weights[rows]
-        shares[one] = _SHARES[np.argmin(losses + ((_SHARES - error_rate) / _PRIOR_SD) ** 2 / 2)]
+        shares[one] = _SHARES[np.argmin(losses + ((_SHARES - expected) / _PRIOR_SD) ** 2 / 2)]
     shares[shares < _SMALLEST_SHARE] = 0
     return Damping(thresholds, shares) if shares.any() else None
 
