@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 
 from bayesxl.errors import BayesError
-from bayesxl.tables.column_types import groups
+from bayesxl.tables.column_types import id_search
 from bayesxl.tables.column_types.groups import find_groups
 
 SPELLINGS = {
     "serial": lambda n: n + 1,
     "text": "K{:03}".format,
     "record": lambda n: 1_000_000 + n * 104_729 % 8_999_999,
+    "long": lambda n: 10**18 + n,
 }
 
 
@@ -61,11 +62,43 @@ def test_a_category_with_many_values_is_no_id_even_if_the_table_is_sorted_by_it(
     assert group_of(orders(rows).sort_values(order)) is None
 
 
-def test_many_scattered_rows_need_a_heading_or_one_outcome_each():
-    frame = visits(most=60).sample(frac=1, random_state=0)
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_patients_with_many_unequal_shuffled_rows_are_found(spelling):
+    assert group_of(visits(SPELLINGS[spelling], most=60).sample(frac=1, random_state=0)) == "key"
+
+
+def test_fifteen_such_patients_need_a_heading_or_a_column_of_visits():
+    frame = visits(most=60).query("key < 'K015'").sample(frac=1, random_state=0)
     assert group_of(frame) is None
     assert group_of(frame.rename(columns={"key": "Customer No."})) == "Customer No."
+    assert group_of(frame.assign(visit=frame.groupby("key").cumcount() + 1)) == "key"
+
+
+def test_many_values_that_fix_the_outcome_need_no_other_sign():
+    frame = visits(lambda n: chr(65 + n % 26) + chr(65 + n // 26), most=200).sample(frac=1, random_state=0)
+    assert group_of(frame) is None
     assert group_of(frame.assign(y=frame.sex == "f")) == "key"
+
+
+def test_an_id_with_gaps_is_preferred_to_the_age_that_it_fixes():
+    frame = visits(lambda n: n * n).sample(frac=1, random_state=0)
+    assert group_of(frame.assign(y=frame.sex == "f")) == "key"
+
+
+def test_a_dozen_categories_may_decide_the_outcome():
+    frame = orders(500)
+    assert group_of(frame.assign(y=frame.ward.isin(["W1", "W4", "W6", "W9", "W12"]))) is None
+
+
+def test_numbers_that_a_file_holds_as_text_are_sorted_as_numbers():
+    chance, months = np.random.default_rng(0), np.arange(1, 25).repeat(10)
+    frame = pd.DataFrame({"month": months, "rate": months / 4, "y": chance.random(240) < 0.5})
+    assert group_of(frame.sample(frac=1, random_state=0).astype(str).astype("category")) is None
+
+
+def test_blanks_do_not_make_a_row_number_repeat():
+    frame = orders(200).assign(ID=[f"R{row}" if row % 5 else "" for row in range(200)])
+    assert group_of(frame[["ID", "y"]]) is None
 
 
 @pytest.mark.parametrize("blank", ["", "NA", None])
@@ -111,20 +144,20 @@ def test_a_few_shuffled_subjects_are_found_by_their_outcomes():
 
 
 def test_a_wide_table_reads_each_column_once_and_finds_no_id_by_chance(monkeypatch):
-    read, ranks = [], groups._ranks
-    monkeypatch.setattr(groups, "_ranks", lambda cells: read.append(cells.name) or ranks(cells))
+    read, ranks = [], id_search._ranks
+    monkeypatch.setattr(id_search, "_ranks", lambda cells: read.append(cells.name) or ranks(cells))
     frame = pd.DataFrame(np.random.default_rng(0).integers(0, 35, (80, 150))).assign(y=np.arange(80) % 2)
     assert group_of(frame) is None
     assert read == list(frame)
     assert group_of(frame.assign(key=np.arange(80) // 4, y=np.arange(80) // 4 % 2)) == "key"
 
 
-@pytest.mark.parametrize("shuffled", [False, True])
-def test_in_doubt_the_column_is_kept_and_named(monkeypatch, shuffled):
-    notices, frame, chance = [], visits(most=60)[["key", "y"]], np.random.default_rng(0)
-    frame = frame.sample(frac=1, random_state=0) if shuffled else frame
-    monkeypatch.setattr(groups, "notify", lambda text, path: notices.append(text["en"]))
-    assert group_of(frame.assign(x=chance.normal(chance.normal(0, 3, 80)[pd.factorize(frame.key)[0]]))) is None
+def test_in_doubt_the_column_is_kept_and_named(monkeypatch):
+    """A measurement that differs by subject might as well differ by shop, unless each one's rows stand together."""
+    notices, frame = [], readings(80, np.arange(80) % 50 + 1)
+    monkeypatch.setattr(id_search, "notify", lambda text, path: notices.append(text["en"]))
+    assert group_of(frame.sort_values("key")) == "key" and not notices
+    assert group_of(frame) is None
     assert len(notices) == 1 and '"key"' in notices[0] and "--group" in notices[0]
 
 
@@ -141,6 +174,11 @@ def test_the_user_has_the_last_word():
 def test_a_row_with_no_id_stands_alone_and_spelling_makes_no_other_id():
     codes = find_groups(pd.DataFrame({"key": ["a1", " a1", None, "", "NA", "b"]}), {}, "key").codes
     assert codes[0] == codes[1] and sorted(codes[1:]) == [0, 1, 2, 3, 4]
+
+
+def test_a_number_spelt_two_ways_is_one_id():
+    assert find_groups(pd.DataFrame({"key": ["7", "8", " 7", "９", "9"]}), {}, "key").count == 3
+    assert find_groups(pd.DataFrame({"key": ["7", "8", "7", "10"]}), {}, "key").count == 3
 
 
 def test_a_second_id_is_not_learnt_either():

@@ -49,14 +49,17 @@ def roles_of(header: Sequence[str], asked: Mapping[str, Headings]) -> dict[int, 
     roles: dict[int, str] = {}
     for role, names in asked.items():
         for name in names_in(names):
-            if (other := roles.setdefault(require_column(header, name), role)) != role:
-                raise BayesError(
-                    'the column "{name}" is given both as {other} and as {role}. Choose one.',
-                    name=name,
-                    other=other,
-                    role=role,
-                )
+            give_role(roles, header, name, role)
     return roles
+
+
+def give_role(roles: dict[int, str], header: Sequence[str], name: str, role: str) -> int:
+    """Adds a column's role to `roles`, and returns its position."""
+    if (other := roles.setdefault(place := require_column(header, name), role)) != role:
+        raise BayesError(
+            'the column "{name}" is given both as {other} and as {role}. Choose one.', name=name, other=other, role=role
+        )
+    return place
 
 
 def read_weights(cells: pd.Series) -> Floats:
