@@ -15,12 +15,13 @@ from bayesxl.tables.column_types.features import Feature, Reading, Readings, Ter
 from bayesxl.tables.column_types.groups import Groups, find_groups
 from bayesxl.tables.column_types.messages import nothing_to_learn
 from bayesxl.tables.column_types.past_cases import Headings, read_weights, report_skipped_rows, roles_of
-from bayesxl.tables.column_types.privacy import NAMES, are_names
+from bayesxl.tables.column_types.privacy import NAMES, why_personal
 from bayesxl.tables.labels import columns_of, distinct, label, learn_labels
 from bayesxl.tables.non_data_rows import find_non_data_rows
 from bayesxl.text import Text
 
 MOST_CLASSES = 1_000
+_SAMPLE = 200
 _GROUP = Text("it is the id of a group of rows (--group none keeps it)")
 _TOO_FEW_COMMON_TERMS = Text(
     "too few of its terms are in {count} different texts (--textbook keeps every term)", count=FEWEST_TEXTS
@@ -110,7 +111,7 @@ def _read_columns(
 
 def _names_in_column(heading: str, cells: pd.Series, why_unused: Text) -> list[str]:
     labels = list(filter(None, map(label, distinct(cells)[1])))
-    return labels if why_unused is NAMES or are_names(heading, labels) else []
+    return labels if NAMES in (why_unused, why_personal(heading, labels[:_SAMPLE])) else []
 
 
 def _without_private_terms(

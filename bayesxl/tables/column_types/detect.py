@@ -22,7 +22,7 @@ from bayesxl.tables.column_types.features import (
     Terms,
     texts_of,
 )
-from bayesxl.tables.column_types.privacy import CONTACTS, are_phone_numbers, why_personal
+from bayesxl.tables.column_types.privacy import why_personal
 from bayesxl.tables.labels import Objects, distinct, label, sorted_labels, written
 from bayesxl.tables.measures import Notation, not_a_number
 from bayesxl.tables.numerals import read_bound
@@ -31,6 +31,7 @@ from bayesxl.text import Text
 FEW_VALUES = 10  # numbers are categories if they have at most this many values, and this many cases for each
 _SAMPLE = 1_000
 _DATE_SAMPLE = 30
+_LEAST_PHONE_NUMBER = 1_000_000
 _REGIONS = frozenset(("EU", "EMEA", "APAC", "LATAM"))  # beside these, NA is North America
 _ID_HEADING = re.compile(
     r"(?i:(?:^|[\W_])(?:id|no\.|#))$|^(?:No|[Ii]ndex)$|[a-z]I[Dd]$|(?:番号|ID|ＩＤ|連番|№)$|^\(1\)$|^Unnamed: 0$"
@@ -148,8 +149,9 @@ def _numbers(name: str, cells: pd.Series, guessed: bool = False) -> tuple[Measur
     head = reading.numbers[:_SAMPLE][reading.states[:_SAMPLE] == FILLED]
     if guessed and _is_serial(name, reading.numbers, head):
         return SERIAL
-    if guessed and are_phone_numbers(name, head):
-        return CONTACTS
+    are_long_and_whole = len(head) and head.min() >= _LEAST_PHONE_NUMBER and not (head % 1).any()
+    if guessed and are_long_and_whole and (why := why_personal(name, [label(head.min()), label(head.max())])):
+        return why
     if reading.unusable.any():
         error = not_a_number(name, reading.unusable, cells)
         raise BayesError(error.text + Text("If the column is not numbers, name it with --category or --ignore."))
