@@ -1,91 +1,130 @@
 """The last test of a file's past cases. What is not a tidy table by now has a layout that no rule foresaw, so it stops."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
-from itertools import pairwise, starmap
+from itertools import compress, pairwise, starmap
 from typing import NoReturn
 
 import numpy as np
 import pandas as pd
 
-from bayesxl.errors import BayesError
-from bayesxl.kinds import Floats
-from bayesxl.tables.header import are_in_series
+from bayesxl.errors import BayesError, row_in
+from bayesxl.notices import notify
+from bayesxl.tables.remarks import totals_among
 from bayesxl.tables.row_fit import NUMBER, ColumnPatterns, pattern
+from bayesxl.tables.row_sample import SampledRow
 from bayesxl.tables.table import GIVE_RANGE
-from bayesxl.tables.totals import total_rows
+from bayesxl.tables.totals import named_rows, numbers_in, total_rows
 from bayesxl.text import Text
 
-_MOST_HEADINGS, _MOST_FOOTNOTES = 5, 40  # rows above the first case, and under the last
+_MOST_HEADINGS = 5  # rows between the header and the first case
 _MIXED = 0.2  # a form's answers have this share of numbers, and of words that come only once
-_COUNTED_TWICE = 1.05  # times the totals
+_FAR_LARGER = 1.8  # times the mean of the other rows
+_COUNTED_TWICE = 0.01  # a share of the totals
+_ENDS, _SHORT_TABLE = 5, 500  # rows
 
-Rows = dict[int, list[str]]  # some of the table's rows, by position
+_MAY_BE_TOTAL = Text("this row seems to be a total, and others may be among the cases. Delete any that are.")
 
 
-def check_rows(frame: pd.DataFrame, rows: Rows, cases: Rows, columns: ColumnPatterns, lost: Collection[int]) -> None:
-    """`lost` has the rows that were left out for not fitting their columns."""
-    header, numbers, first, last = frame.attrs["header"], frame.index, min(cases), max(cases)
-    left_out, filled = rows.keys() - cases.keys(), sum(map(any, zip(*cases.values(), strict=True)))
-    if first > _MOST_HEADINGS or (first and 2 * filled < frame.shape[1]):
+def check(
+    frame: pd.DataFrame,
+    rows: list[SampledRow],
+    columns: ColumnPatterns,
+    left_out: Collection[int],
+    totals: set[int],
+    target: int | None,
+) -> None:
+    if not (cases := [row for row in rows if row.place not in left_out]):
+        return
+    _check_header(frame, rows, cases, columns)
+    _check_one_table(frame, rows, cases, columns, left_out)
+    lost = [row for row in rows if row.place in left_out and row.place not in totals]
+    lost = [row for row in lost if target is None or row.cells[target]]  # a case may have no class yet
+    many_cells = 4 * sum(sum(map(bool, row.cells)) for row in lost) > len(frame) * sum(columns.filled)
+    if many_cells or 2 * sum(row.place < cases[-1].place for row in lost) > len(frame):
+        _stop(frame.index[lost[0].place], Text("this row and many others do not look like cases."))
+    names = totals_among(row.names for row in cases)
+    if names or totals or len(frame) <= _SHORT_TABLE:
+        kept = frame.iloc[np.setdiff1d(np.arange(len(frame)), list(left_out))]
+        _check_totals(kept, frame.iloc[sorted(totals)], columns.numeric, names)
+
+
+def _check_header(
+    frame: pd.DataFrame, rows: list[SampledRow], cases: list[SampledRow], columns: ColumnPatterns
+) -> None:
+    first, header = cases[0].place, frame.attrs["guess"].header_rows[0]
+    by_column = list(zip(*(row.cells for row in cases), strict=True))
+    if first > _MOST_HEADINGS or (
+        first and sum(map(bool, rows[first - 1].cells)) == sum(map(any, by_column)) < 0.75 * len(by_column)
+    ):
         doubt = Text("the cases seem to start here, and the row taken for the header may be a title.")
-        _stop(numbers[first], doubt, f"{numbers[first - 1]}:{numbers[last]}")
-    starts = [header[0]]  # the row of each table's header
-    for place, cells in rows.items():
-        is_after_blank = numbers[place] - 1 > (numbers[place - 1] if place else header[-1])
-        is_set_off = is_after_blank or (place > first and left_out & {place, place - 1})
-        if place < last and is_set_off and _is_like_header(cells, columns):
-            starts.append(numbers[place])
-    if len(starts) > 1:
-        longest = max(starmap(range, pairwise([*starts, numbers[last] + 1])), key=len)
-        _stop(starts[1], Text("this row looks like the header of a second table."), f"{longest[0]}:{longest[-1]}")
-    apart = max((place for place in cases if place > first and numbers[place] - 1 > numbers[place - 1]), default=0)
-    if apart and all(columns.fit(cells).gaps > 1 for place, cells in cases.items() if place >= apart):
-        doubt = Text("the rows from here on stand apart and leave columns blank, so they may be summaries.")
-        _stop(numbers[apart], doubt, f"{header[0]}:{numbers[apart - 1]}")
-    if 2 * len(lost) > len(frame) or sum(place > last for place in lost) > _MOST_FOOTNOTES:
-        _stop(numbers[min(lost)], Text("this row and many others do not look like cases."))
-
-
-def check_columns(frame: pd.DataFrame, cases: Rows) -> None:
-    header_row, gap, unnamed = frame.attrs["header"][0], frame.attrs["gap"], set(frame.attrs["unnamed"])
-    columns = enumerate(zip(*cases.values(), strict=True))
-    filled = [(place, cells) for place, cells in columns if 2 * cells.count("") < len(cells)]
-    if 2 * sum(place in unnamed or _is_label(frame.columns[place], cells) for place, cells in filled) > len(filled):
-        _stop(header_row, Text("most headings here are blank, repeated or like the cells under them."))
+        _stop(frame.index[first], doubt, f"{frame.index[first - 1]}:{frame.index[cases[-1].place]}")
+    filled = list(compress(zip(frame.columns, by_column, strict=True), columns.filled))
+    # In a checklist, the heading may serve as the tick.
+    names = [re.sub(r" ?\(\d+\)$", "", name) for name, cells in filled if name not in cells or set(cells) == {name, ""}]
+    distinct = len(set(names) - {""})
+    if 2 * distinct <= len(filled) - names.count("") or 4 * distinct < len(filled):
+        _stop(header, Text("most headings here are blank, repeated or like the cells under them."))
     if len(filled) > 1 and all(_is_mixed(cells) for _, cells in filled[1:]):
-        _stop(header_row, Text("this looks like a form, with a different kind of value in each row."))
-    first, last = cases[min(cases)], cases[max(cases)]
-    if any(all(first[side]) and len(first[side]) > 1 and not any(last[side]) for side in np.s_[:gap, gap:]):
-        _stop(header_row, Text("two tables seem to stand side by side here."))
+        _stop(header, Text("this looks like a form, with a different kind of value in each row."))
 
 
-def check_totals(frame: pd.DataFrame, numbers: Floats, totals: list[int], named: set[int]) -> None:
-    """No total may remain: neither one that is `named` so, nor one that makes the cases add up to too much."""
-    doubt = Text("this row seems to be a total, and others may be among the cases. Delete any that are.")
-    if named:
-        _stop(frame.index[min(named)], doubt)
-    if totals and len(numbers):
-        parts, sums = np.delete(numbers, totals, axis=0), numbers[totals]
+def _check_one_table(
+    frame: pd.DataFrame,
+    rows: list[SampledRow],
+    cases: list[SampledRow],
+    columns: ColumnPatterns,
+    left_out: Collection[int],
+) -> None:
+    header, positions = frame.attrs["guess"]
+    starts, has_values = [header[0]], False  # the row of each table's header
+    for row in rows[: rows.index(cases[-1])]:
+        is_after_blank = row.is_after_blank or (row.place == 0 and frame.index[0] > header[-1] + 1)
+        is_set_off = is_after_blank or (has_values and (row.place in left_out or row.place - 1 in left_out))
+        if is_set_off and columns.is_like_header(row.cells):
+            starts.append(frame.index[row.place])
+        has_values |= row.place >= cases[0].place or 0 < row.fit.score <= 2  # as a setting has, and units have not
+    if len(starts) > 1:
+        longest = max(starmap(range, pairwise([*starts, frame.index[cases[-1].place] + 1])), key=len)
+        _stop(starts[1], Text("this row looks like the header of a second table."), f"{longest[0]}:{longest[-1]}")
+    is_filled = np.array([row.cells for row in cases], object) != ""
+    for block in np.split(is_filled, np.flatnonzero(np.diff(positions) > 1) + 1, axis=1):  # between empty columns
+        is_there = block.sum(axis=1) > 0
+        if block.shape[1] > 1 and is_there[0] and is_there.mean() > 0.5 and not is_there[-3:].any():
+            _stop(header[0], Text("two tables seem to stand side by side here."))
+
+
+def _check_totals(cases: pd.DataFrame, totals: pd.DataFrame, is_numeric: list[bool], names: Collection[str]) -> None:
+    """Stops if a total surely remains among the cases, and names any row that only suggests one."""
+    parts, doubtful = numbers_in(cases, is_numeric), []
+    if not parts.size:
+        return
+    for mask in named_rows(cases, names):
+        doubtful.append(cases.index[mask][0])
+        if (parts[mask].mean(axis=0) > _FAR_LARGER * np.abs(parts[~mask]).mean(axis=0)).any():
+            _stop(doubtful[-1], _MAY_BE_TOTAL)
+    if len(totals):
+        sums = numbers_in(totals, is_numeric)
         sums = np.delete(sums, list(total_rows(sums)), axis=0)  # a grand total repeats its subtotals
-        is_sum = sums.max(axis=0) > parts.max(axis=0).clip(min=len(parts))  # and no average, maximum or count
-        if is_sum.any() and (parts.sum(axis=0) > _COUNTED_TWICE * sums.sum(axis=0))[is_sum].all():
-            _stop(frame.index[min(totals)], doubt)
+        is_sum = sums.mean(axis=0) > _FAR_LARGER * np.abs(parts).mean(axis=0)  # and no average
+        excess = parts.sum(axis=0)[is_sum] / sums.sum(axis=0)[is_sum] - 1
+        excess = excess[excess < 10]  # or the column only numbers the rows
+        if len(excess) and min(np.median(excess), np.abs(excess).min()) > _COUNTED_TWICE:
+            _stop(totals.index[0], _MAY_BE_TOTAL)
+        if not len(excess) and totals.index[0] < cases.index[-1]:  # a nation's rates often come with its regions'
+            doubtful.append(totals.index[0])
+    if len(parts) > 5 * _ENDS:  # a row that outweighs the whole middle of the table in two columns
+        ends = np.r_[:_ENDS, -_ENDS:0]
+        outweighs = parts[ends] > 0.8 * np.abs(parts[_ENDS:-_ENDS]).sum(axis=0) + _ENDS
+        doubtful.extend(cases.index[ends][outweighs.sum(axis=1) > 1])
+    if doubtful:
+        notify(_MAY_BE_TOTAL, row_in(cases.attrs["path"], min(doubtful)))
 
 
 def _stop(row: int, doubt: Text, likeliest: str = "") -> NoReturn:
     text = doubt + GIVE_RANGE
     raise BayesError(text + Text("It may be --range {rows}.", rows=likeliest) if likeliest else text).on_line(int(row))
-
-
-def _is_like_header(cells: list[str], columns: ColumnPatterns) -> bool:
-    numbers = list(map(pattern, cells)).count(NUMBER)
-    return columns.is_all_new_words(cells) or (numbers > 2 and are_in_series(cells))
-
-
-def _is_label(heading: str, cells: tuple[str, ...]) -> bool:
-    """Whether it is one of the column's labels. In a checklist, though, the heading may serve as the tick."""
-    return heading in cells and set(cells) != {heading, ""}
 
 
 def _is_mixed(cells: tuple[str, ...]) -> bool:

@@ -1,8 +1,8 @@
 """A file's table as a DataFrame, indexed by row number. Its `attrs` say where and how it was read."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
@@ -12,6 +12,13 @@ from bayesxl.runtime import is_installed
 from bayesxl.tables.table import DataTable, joined, within_limit
 
 WORTH_COMPACTING = 500_000  # cells
+
+
+class Guess(NamedTuple):
+    """Where a table was found, when the user gave no range."""
+
+    header_rows: range
+    columns: tuple[int, ...]  # their positions in the file, which may have empty columns between them
 
 
 def frame_of(table: DataTable) -> pd.DataFrame:
@@ -38,9 +45,6 @@ def _frame(
     frame = pd.DataFrame(dict(enumerate(columns)), copy=False)
     frame.columns, frame.index = table.header, pd.Index(numbers)
     frame.attrs = {"path": table.path, "separator": table.separator, "decimal": table.options.decimal}
-    frame.attrs |= {"range": table.options.cells is not None, "header": table.header_rows, "dotted": table.dotted}
-    uses = Counter(table.headings)
-    frame.attrs["unnamed"] = [i for i, heading in enumerate(table.headings) if uses[heading] > 1 or not heading.strip()]
-    # How many columns stand before the first empty one, or 0 if there is none.
-    frame.attrs["gap"] = next((i for i, place in enumerate(table.positions) if place > table.positions[0] + i), 0)
+    frame.attrs["dotted"] = table.dotted
+    frame.attrs["guess"] = None if table.options.cells else Guess(table.header_rows, tuple(table.positions))
     return frame

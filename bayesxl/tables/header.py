@@ -2,27 +2,30 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import pairwise, product, takewhile
-from statistics import median_high
+from collections.abc import Sequence
+from functools import cache
+from itertools import combinations_with_replacement, compress, islice, takewhile
 from typing import NamedTuple
 
 from bayesxl.tables.cells import fold, tidy
 from bayesxl.tables.numerals import read_number
-from bayesxl.tables.row_fit import NUMBER, ColumnPatterns, pattern
+from bayesxl.tables.row_fit import DATE, NUMBER, YEARS, ColumnPatterns, pattern, series
 from bayesxl.tables.rows import Row
 
 HEADER_ROWS = 200  # how far down the header may be
-_MOST_JOINED = 6  # rows on either side of the header's main row
-_SAMPLE = 40  # rows that show the columns' patterns
+_MOST_HEADINGS = 12  # rows of headings, units and descriptions
+_MOST_SETTINGS = 3  # rows above the header that look like cases
+_JOIN_COST = 0.02  # the share of the columns that one more row must name
+_BREAK_COST = 1.5  # columns
+_SAMPLE = 100  # rows that show the columns' patterns
 _PLACEHOLDER = re.compile(r"(?:Column|Unnamed:|列|\.\.\.) ?\d+")  # as Excel, pandas and R fill in a blank heading
-_YEARS = frozenset(range(1800, 2200))
 
 
 class Header(NamedTuple):
     first: int  # indexes of its first and last rows
     last: int
     headings: list[str]
+    is_a_case: bool = False  # so the table seems to have no header
 
 
 def matches(cells: Sequence[str], expected: set[str]) -> int:
@@ -31,95 +34,74 @@ def matches(cells: Sequence[str], expected: set[str]) -> int:
 
 def find_header(head: Sequence[Row], expected: set[str], row_names: bool, at_top: bool) -> Header:
     """`expected` has names that the header may hold. With `at_top`, the user has said that it starts at the first row."""
-    main = 0 if at_top else _main_row(head, expected)
-    below = [row.cells for row in head[main + 1 :]]
-    if row_names and _lacks_first_heading(head[main].cells, below):
-        return Header(main, main, ["", *head[main].cells])
-    width = max(len(row.cells) for row in head)
-    if _count_names(head[main].cells) == width:
-        return Header(main, main, head[main].cells)
-    rows = [[*map(_name, row.cells), *[""] * (width - len(row.cells))] for row in head[: main + _SAMPLE]]
-    firsts = [main, *takewhile(lambda index: _may_head(head[index]), range(main - 1, -1, -1)[:_MOST_JOINED])]
-    lasts = [main, *_lower_headings(head, rows, main)]
-    may_be_title = not (at_top or all(rows[main]) or matches(rows[main], expected))
-    if may_be_title and _count_names(rows[lasts[-1]]) == width:
-        return Header(lasts[-1], lasts[-1], head[lasts[-1]].cells)
+    found = [matches(row.cells, expected) if expected and not at_top else 0 for row in head]
+    top = max(range(len(head)), key=lambda index: (found[index], found[index] and head[index].filled))
+    cells, below, width = head[top].cells, head[top + 1 :], max(len(row.cells) for row in head)
+    if row_names and _lacks_first_heading(cells, [row.cells for row in below]):
+        return Header(top, top, ["", *cells])
+    is_plain = NUMBER not in map(pattern, cells) and not cells[0].startswith("#")
+    if _count_names(cells) == width and (found[top] or is_plain):
+        return Header(top, top, cells)
 
-    def most_names_in_fewest_rows(ends: tuple[int, int]) -> tuple[int, int]:
-        return _count_names(_joined(rows[ends[0] : ends[1] + 1], set())), ends[0] - ends[1]
+    sample = [tuple(row.cells) for row in below if row.filled > 1]
+    if 2 * len(set(sample)) > len(sample):  # a header that is repeated must not pass for a pattern
+        sample = list(dict.fromkeys(sample))
+    columns = ColumnPatterns(sample[min(2, len(sample) // 2) :: len(sample) // _SAMPLE + 1])  # less any lower headings
+    candidates = _heading_rows(head, columns, top if at_top or found[top] else None)
+    if not candidates:
+        index = next((index for index, row in enumerate(head) if _may_head(row, columns)), 0)
+        return Header(index, index, head[index].cells, is_a_case=NUMBER in map(pattern, head[index].cells))
+    rows = [[*map(_name, row.cells), *[""] * (width - len(row.cells))] for row in head[: candidates[-1] + 1]]
 
-    first, last = max(product(firsts, lasts), key=most_names_in_fewest_rows)
-    return Header(first, last, head[main].cells if first == last else _joined(rows[first : last + 1], expected))
+    def merit(ends: tuple[int, int]) -> tuple[float, ...]:
+        """The expected names; then the columns that get a name, less a cost for each row; then the empty rows above."""
+        first, last = ends
+        names = list(compress(_joined(rows[first : last + 1], expected), columns.filled)) or rows[last]
+        joins = candidates.index(last) - candidates.index(first)
+        breaks = head[last].number - head[first].number - joins  # empty rows and titles
+        cost = joins * (0.5 + _JOIN_COST * len(names)) + breaks * _BREAK_COST
+        return (
+            max(found[first : last + 1]),
+            _count_names(names) - sum(map(_is_a_value, set(names))) / 2 - cost,
+            head[last].number - last,
+        )
 
-
-def _lower_headings(head: Sequence[Row], rows: list[list[str]], main: int) -> Iterator[int]:
-    """The rows under the main one, up to the first case, that may be joined to it."""
-    columns = ColumnPatterns(rows[main + 2 :])
-    for index in range(main + 1, len(rows) - 1)[:_MOST_JOINED]:
-        if is_a_case(head, index) or not _is_lower_heading(rows[index], _joined(rows[main:index], set()), columns):
-            return
-        if _may_head(head[index]):
-            yield index
-
-
-def _is_lower_heading(row: list[str], above: list[str], columns: ColumnPatterns) -> bool:
-    """True if the row does not fit the columns, or leaves one blank and fits only under headings that span several.
-
-    The second is for headings that look like their cells: years, or the choices of a survey's question.
-    """
-    cells = ["" if cell == name else cell for cell, name in zip(row, above, strict=True)]
-    unspanned = [cell if all(above[place : place + 2]) else "" for place, cell in enumerate(cells)]
-    fit = columns.fit(cells)
-    return fit.misfits > 2 * fit.fitting or (
-        fit.gaps > 0 and sum(map(bool, cells)) > 1 and not columns.fit(unspanned).fitting
-    )
+    spans = (ends for ends in combinations_with_replacement(candidates, 2) if ends[0] == 0 or not at_top)
+    first, last = max(spans, key=merit)
+    return Header(first, last, head[first].cells if first == last else _joined(rows[first : last + 1], expected))
 
 
-def _main_row(head: Sequence[Row], expected: set[str]) -> int:
-    """The row with the most expected names. Among equals, the first that does not look like a title."""
-    filled = [row.filled for row in head]
-    widest = max(filled)
-    wide = [index for index, count in enumerate(filled) if 2 * count > widest]
-    usual = median_high(filled[index] for index in wide)
-    # A remark is the header only if it is as wide as the table.
-    wide = [index for index in wide if filled[index] == usual or not _is_remark(head[index])]
-    first_full = next((index for index in wide if filled[index] >= usual), 0)
+def _heading_rows(head: Sequence[Row], columns: ColumnPatterns, known: int | None) -> list[int]:
+    """The rows that may be headings: those around the `known` one, or else those just above the first case."""
+    fits, is_wide = cache(lambda index: columns.fit(head[index].cells)), [columns.is_wide(row.cells) for row in head]
 
-    def score(index: int) -> tuple[int, bool]:
-        is_above_empty_row = head[first_full].number - head[index].number > first_full - index > 0
-        return matches(head[index].cells, expected) if expected else 0, index in wide and not is_above_empty_row
+    def is_case(index: int) -> bool:
+        fit, following = fits(index), [series(row.cells) for row in head[index + 1 :][:2]]
+        if index == known or (following and series(head[index].cells) not in ("", *following)):
+            return False
+        if fit.starts_oddly and (fit.labels or fit.score <= 2):  # as a survey's row of choices does
+            return False
+        return fit.score > 0 or (fit.score == 0 and index > 0 and is_wide[index - 1])  # free text has no score
 
-    main = 0 if score(0) == (len(expected), True) else max(range(len(head)), key=score)
-    above = [index for index in range(main) if _may_head(head[index])]
-    # A header that names few of its columns, or has an empty row under it, looks like a title.
-    return above[-1] if above and not score(main)[0] and is_a_case(head, main) else main
+    def is_sure_case(index: int) -> bool:
+        return is_wide[index] and is_case(index) and not fits(index).starts_oddly
 
-
-def _may_head(row: Row) -> bool:
-    """A lone cell is the title of the table or of a section."""
-    return row.filled > 1 and not _is_remark(row)
-
-
-def is_a_case(head: Sequence[Row], index: int) -> bool:
-    """True if this row has numbers, as the rows below it have, and they are not such as head columns."""
-    cells = head[index].cells
-    if NUMBER not in map(pattern, cells) or are_in_series(cells):
-        return False
-    fit = ColumnPatterns([row.cells for row in head[index + 1 :][:_SAMPLE]]).fit(cells)
-    return fit.fitting > fit.gaps and not fit.words
+    start = len(head) if known is None else known + 1
+    if known is None and (early := list(islice(filter(is_sure_case, range(len(head))), _MOST_SETTINGS + 1))):
+        # A few rows of numbers that have the likeliest header under them are settings or codes.
+        headers = (index for index in range(early[-1]) if columns.is_like_header(head[index].cells))
+        start = max(early[0], 1 + min(headers, key=lambda index: fits(index).score + fits(index).gaps, default=-1))
+    above = takewhile(lambda index: not is_sure_case(index), reversed(range(start)))
+    below = takewhile(lambda index: not is_case(index), range(start, len(head)))
+    near = sorted([*islice(above, _MOST_HEADINGS), *islice(below, _MOST_HEADINGS)])
+    return [index for index in near if index == known or (_may_head(head[index], columns) and not is_case(index))]
 
 
-def are_in_series(cells: Sequence[str]) -> bool:
-    """Whether the numbers among them are years, or rise in even steps, as the wells of a plate or wavelengths do."""
-    numbers = [number for number in map(read_number, cells) if number is not None]
-    steps = {round(after - before, 6) for before, after in pairwise(numbers)}
-    return (bool(numbers) and _YEARS.issuperset(map(abs, numbers))) or (
-        len(numbers) > 2 and len(steps) == 1 and min(steps) > 0
-    )
-
-
-def _is_remark(row: Row) -> bool:
-    return row.cells[0].startswith("#")
+def _may_head(row: Row, columns: ColumnPatterns) -> bool:
+    """A lone cell is a title, unless it heads the second of two columns. So is a remark, unless it is as wide as the table."""
+    is_as_wide = sum(columns.filled) <= row.filled <= len(columns.filled)
+    is_lone = row.filled < 2 and (bool(row.cells[0]) or len(columns.filled) > 2)
+    return not is_lone and (is_as_wide or not row.cells[0].startswith("#"))
 
 
 def _lacks_first_heading(headings: list[str], body: list[list[str]]) -> bool:
@@ -130,6 +112,10 @@ def _lacks_first_heading(headings: list[str], body: list[list[str]]) -> bool:
 
 def _name(heading: str) -> str:
     return "" if _PLACEHOLDER.fullmatch(heading) else tidy(heading)
+
+
+def _is_a_value(heading: str) -> bool:
+    return pattern(heading) in (NUMBER, DATE) and read_number(heading) not in YEARS
 
 
 def _count_names(headings: Sequence[str]) -> int:

@@ -1,25 +1,30 @@
 """The words by which people mark a total or a footnote in a table."""
 
 import re
+from collections.abc import Iterable
 
 from bayesxl.tables.cells import label_key
 
-_SURE = r"(?:grand|sub)[ -]?totals?|合計|総計|小計|総合計|gesamtergebnis"
-_TOTAL = r"totals?|sum|summe|gesamt|計|総数|全国|以上"
+_SURE = r"(?:grand|sub)[ -]?totals?|\S*[合総小] ?計|gesamtergebnis"
+_TOTAL = r"totals?|sum|summe|(?:ins)?gesamt|計|男女計|総 ?数|全 ?国|全体|以上"
 _AVERAGE = (
     r"average|avg|mean|median|min|max|minimum|maximum|count|sd|st\.? ?dev|平均値?|中央値|最[大小]値?|標準偏差|件数"
 )
-_END = r"(?:$|\s*[:(]|\s*\d+\s*[名人件]|\d(?:, ?\d+)*$)"  # perhaps a count or a footnote's number
+_END = r"(?:\W*$|\s*[:(]|\s*\d+\s*[名人件]|\d(?:, ?\d+)*$)"  # perhaps a count or a footnote's number
 _NOTE = re.compile(r"(?:notes?|sources?|n\.?b|注\d*|備考|出典|出所|資料)\s*[:).]|\(注|[※*†#]+ ?[^\W\d].* |[※†]")
 
 
 def is_total(text: str) -> bool:
     """Such as Total, East Total or 合計 40 名. It may still be a real label, as in a total loss."""
-    return bool(re.match(rf"(?:.* )?(?:{_SURE}|{_TOTAL}){_END}|totals? (?:for|of|by|in) ", label_key(text)))
+    return bool(re.match(rf"(?:.* |\W*)(?:{_SURE}|{_TOTAL}){_END}|totals?(?:,| for| of| by| in) ", label_key(text)))
+
+
+def totals_among(rows: Iterable[Iterable[str]]) -> set[str]:
+    return set(filter(is_total, set().union(*rows)))
 
 
 def is_surely_total(text: str) -> bool:
-    return bool(re.match(rf"(?:.* )?(?:{_SURE}){_END}", label_key(text)))
+    return bool(re.match(rf"(?:.* |\W*)(?:{_SURE}){_END}", label_key(text)))
 
 
 def is_summary(text: str) -> bool:

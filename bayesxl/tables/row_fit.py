@@ -1,78 +1,86 @@
-"""How well a row fits its table's columns. This one test tells a case from a heading, a footnote or a legend."""
+"""How well a row fits its table's columns. This one score tells a case from a heading, a footnote or a legend."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import compress, zip_longest
+from itertools import chain, compress, pairwise, repeat, zip_longest
 from typing import NamedTuple
 
 from bayesxl.tables.cells import is_missing, label_key
+from bayesxl.tables.numerals import read_number
 
-NUMBER = "#"
+NUMBER, DATE = "0", "0t"
 _NOT_LETTERS = re.compile(r"\de[+-]?\d|[\W\d_]")
+_DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d.*|\d:\d\d")
+YEARS = frozenset(range(1800, 2200))
 _FEW_BLANKS = 0.1  # a share of a column's cells
 
 
 @lru_cache(maxsize=4_096)
 def pattern(cell: str) -> str:
-    """What a cell shares with others of its kind: "#" for 12.5, "#mm" for 7 mm, "#k" for K01, and a label itself."""
+    """What a cell shares with others of its kind: "0" for 12.5, "0mm" for 7 mm, "0k" for K01, and a label itself."""
     if is_missing(cell, among_numbers=True) and cell != "---":  # Markdown rules off its header so
         return ""
-    key = label_key(cell)
+    key = _DATE_OR_TIME.sub(DATE, label_key(cell))
     return NUMBER + _NOT_LETTERS.sub("", key) if any(map(str.isdigit, key)) else key
 
 
 class Fit(NamedTuple):
-    """Counts of a row's cells. A column of names or free text has no pattern, so its cells count nowhere."""
-
-    fitting: int
-    labels: int  # those of the fitting cells that have no digits
-    words: int  # in columns of numbers
-    new_labels: int
+    score: float  # above 0 if the row is more like a case than not
+    labels: int  # how many of its cells are labels that recur in their columns
     gaps: int  # blanks in columns that are nearly always filled
-
-    @property
-    def misfits(self) -> int:
-        return self.words + self.new_labels + self.gaps
+    starts_oddly: bool  # with a gap, or with a word where the cases have a number
 
 
 class ColumnPatterns:
-    """The patterns that recur in each column, in some rows of which most are cases."""
+    """The patterns that recur in each column, in some rows of which most are cases. Names and free text have none."""
 
     def __init__(self, rows: Sequence[Sequence[str]]) -> None:
-        filled = [sum(map(bool, cells)) for cells in rows]
-        width = sorted(filled)[len(rows) * 3 // 4] if rows else 0
-        is_full = [2 * count > width for count in filled]  # titles and footnotes are not, and there may be many
+        sizes = [sum(map(bool, cells)) for cells in rows]
+        width = sorted(sizes)[len(rows) * 3 // 4] if rows else 0
+        is_full = [2 * size > width for size in sizes]  # titles and footnotes are not, and there may be many
         self.usual: list[set[str]] = []
-        self.required: list[bool] = []
+        self.blanks: list[float] = []  # as a share
         for column in zip_longest(*rows, fillvalue=""):
             cells = list(compress(column, is_full))
             counts = Counter(filter(None, map(pattern, cells)))
             recurring = {one for one, count in Counter(map(pattern, column)).items() if one and count > 1}
-            usual = {NUMBER} if 2 * counts[NUMBER] > counts.total() else recurring
+            usual = {one for one in counts if NUMBER in one and 2 * counts[one] > counts.total()} or recurring
             self.usual.append(usual if 2 * sum(counts[one] for one in usual) > counts.total() else set())
-            is_checklist = len(counts) < 2 and NUMBER not in counts
-            self.required.append(cells.count("") <= _FEW_BLANKS * len(cells) + 0.5 and not is_checklist)
+            self.blanks.append((cells.count("") - 0.5) / max(len(cells), 1))
+        self.filled = [share < 0.5 for share in self.blanks]
         self.numeric = [usual == {NUMBER} for usual in self.usual]
 
     def fit(self, cells: Sequence[str]) -> Fit:
-        fitting = labels = words = new_labels = gaps = 0
-        for cell, usual, numeric, required in zip(cells, self.usual, self.numeric, self.required, strict=False):
-            if pattern(cell) in usual:
-                fitting += 1
-                labels += not pattern(cell).startswith(NUMBER)
-            elif pattern(cell) and usual:
-                words += numeric
-                new_labels += not numeric
-            gaps += required and not cell
-        return Fit(fitting, labels, words, new_labels, gaps)
+        kinds = list(map(_kind, chain(cells, repeat("")), self.usual, self.blanks))
+        count, words = Counter(kinds), {cell for cell, kind in zip(cells, kinds, strict=False) if kind == "word"}
+        # A case may leave many cells blank, say "unknown" in many, or have rare labels, so these count for less.
+        credit = 2 * count["number"] + 4 * count["label"] or -count["new"] / 2
+        score = credit - min(count["gap"], 2) - len(words)
+        return Fit(score, count["label"], count["gap"], next(compress(kinds, self.filled), "") in ("gap", "word"))
 
-    def is_all_new_words(self, cells: Sequence[str]) -> bool:
-        """As a header is. A case may have no values too, but then it says "unknown" or the like in each column."""
+    def is_wide(self, cells: Sequence[str]) -> bool:
+        return 2 * sum(map(bool, cells)) > sum(self.filled)
+
+    def is_like_header(self, cells: Sequence[str]) -> bool:
         fit = self.fit(cells)
-        return (
-            not fit.fitting
-            and fit.words + fit.new_labels > max(1, fit.gaps)
-            and len(set(filter(pattern, cells))) >= min(3, len(cells))
-        )
+        is_series = list(map(pattern, cells)).count(NUMBER) > 2 and bool(series(cells)) and not fit.labels
+        return self.is_wide(cells) and (fit.score + min(fit.gaps, 2) < -1 or is_series)
+
+
+def _kind(cell: str, usual: set[str], blanks: float) -> str:
+    if not ((own := pattern(cell)) and usual):
+        return "gap" if not cell and blanks <= _FEW_BLANKS else ""
+    if own in usual:
+        return "number" if NUMBER in own else "label"
+    return "word" if NUMBER not in own and all(NUMBER in one for one in usual) else "new"
+
+
+def series(cells: Sequence[str]) -> str:
+    """How the numbers among them run, if as headings do: years, the wells of a plate, or doses."""
+    numbers = [number for number in map(read_number, cells) if number is not None]
+    steps = {round(after - before, 6) for before, after in pairwise(numbers)}
+    if steps and YEARS.issuperset(map(abs, numbers)):
+        return "years"
+    return "rising" if len(numbers) > (2 if len(steps) == 1 else 4) and min(steps) > 0 else ""

@@ -11,7 +11,7 @@ from bayesxl.files.options import DEFAULT_OPTIONS, ReadOptions
 from bayesxl.notices import notify
 from bayesxl.tables.body import Column, Piece, body_of, is_blank, texts
 from bayesxl.tables.cells import fold, tidy
-from bayesxl.tables.header import HEADER_ROWS, Header, find_header, is_a_case, matches
+from bayesxl.tables.header import HEADER_ROWS, Header, find_header, matches
 from bayesxl.tables.headings import find_column, require_column, with_repeats_numbered
 from bayesxl.tables.rows import Row, Source, cropped, filled_rows
 from bayesxl.tables.sources import sources
@@ -155,12 +155,12 @@ def _open(
     path: Path, expected: set[str], sheet: str | None, largest: bool, stack: ExitStack, options: ReadOptions
 ) -> tuple[Source, range, list[str], Iterator[Piece]]:
     candidates = sources(path, sheet, True, stack, options)
-    source, head, (first, last, headings) = _choose_sheet(candidates, expected, largest, path, options)
+    source, head, (first, last, headings, is_a_case) = _choose_sheet(candidates, expected, largest, path, options)
     if len(headings) > MOST_COLUMNS:
         raise TooLarge(
             "the table has {count:,} columns; the limit is {most:,}.", count=len(headings), most=MOST_COLUMNS
         ).at(path)
-    if not (expected or options.cells) and is_a_case(head, first):
+    if not (expected or options.cells) and is_a_case:
         doubt = Text("this row looks like a case, and no header was found above it. If there is none, add one.")
         raise BayesError(doubt + GIVE_RANGE).at(row_in(path, head[first].number))
     rows = range(head[first].number, head[last].number + 1)

@@ -51,6 +51,11 @@ def not_cases(path, target=None):
         ([*TOWNS[:6], ["The north"], *TOWNS[6:]], {8: "further headings or units"}),
         ([*TOWNS, [], ["Threshold", 3], ["Operator", "none"]], {15: "footnotes", 16: "footnotes"}),
         ([*TOWNS, ["Mton", 7]], {}),
+        ([["", "units", 1000, "kind"], *TOWNS], {2: "further headings or units"}),
+        ([*TOWNS, ["<<総合計>>", 3642]], {14: "totals"}),
+        ([*TOWNS, ["Total of both", 303, 674]], {14: "totals"}),
+        ([*TOWNS, sums("Shire", TOWNS), ["Aton and Bton", 237, 1759]], {14: "totals", 15: "footnotes"}),
+        ([*TOWNS * 8, *(["Query " + "x" * n] for n in range(1, 51))], dict.fromkeys(range(98, 148), "footnotes")),
         ([*TOWNS[:6], ["Min", 1, 2, "coast"], ["Mton", "-", "-", "NA"], *TOWNS[6:]], {}),
     ],
 )
@@ -86,6 +91,89 @@ def test_a_long_table_may_have_a_total_for_each_group(saved, address):
     path = saved(as_csv(["year", *HEADER[:3]], *rows))
     found = find_non_data_rows(load_frame(read_chunks(path, options=ReadOptions().within(address))))
     assert sorted(found) == list(range(0, 5200, 13))
+
+
+def test_subtotals_need_add_up_in_only_a_few_columns(saved):
+    chance, rows, totals = np.random.default_rng(0), [], []
+    for size in [4, 7, 1, 3, 9, 5, 6]:  # a district may have only one town
+        towns = np.hstack([chance.integers(500, 9000, (size, 2)), chance.random((size, 8)).round(3)])
+        totals.append(len(rows) + 2)
+        rows += [[*towns[:, :2].sum(axis=0), *towns[:, 2:].mean(axis=0)], *towns]
+    assert sorted(not_cases(saved(as_csv("abcdefghij", *rows)))) == totals
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "expected"),
+    [("year", 40, [2]), (0, "Durchschnitt", [42]), (0, "", [42]), ("under 1", "40 and over", [])],
+)
+def test_a_row_at_either_end_may_start_with_a_word_among_numbers(saved, first, last, expected):
+    rows = [[age, 50 + 7 * n % 11, 30 + 5 * n % 13] for n, age in enumerate([first, *range(1, 40), last])]
+    assert list(not_cases(saved(as_csv(["age", "men", "women"], *rows)))) == expected
+
+
+def test_a_remark_beside_a_case_does_not_name_it(saved):
+    rows = [[*row[:3], "", {0: "Average", 11: "Grand Total"}.get(n, "")] for n, row in enumerate(TOWNS)]
+    assert not_cases(saved(as_csv([*HEADER[:3], "", ""], *rows))) == {}
+
+
+@pytest.mark.parametrize(
+    ("rows", "row"),
+    [
+        ([*TOWNS * 3, ["The nation", 900_000, 700_000, ""]], 38),
+        ([["Total", 300, 650, ""], ["East", 210, 700, ""], *TOWNS], 2),
+        ([*TOWNS[:6], ["Total", 300, 650, "coast"], *TOWNS[6:]], 8),
+    ],
+)
+def test_a_row_that_suggests_summaries_among_the_cases_is_named(saved, caplog, rows, row):
+    not_cases(saved(as_csv(HEADER, *TOWNS, sums("Total", TOWNS))))
+    assert "seems to be a total" not in caplog.text
+    not_cases(saved(as_csv(HEADER, *rows)))
+    assert f"row {row}: this row seems to be a total" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("rows", "header"),
+    [
+        ([["", 1, 5, 6], ["", 190, 290, 33], HEADER], HEADER),
+        ([["channel", "one", "two"], ["unit", "mV", "mV"], ["filter"], [], HEADER], HEADER),
+        ([["# town", "#farms", "#shops", "#land"]], ["# town", "#farms", "#shops", "#land"]),
+        (
+            [["", "farms", "", ""], ["town", "2020-04-01", "2020-05-01", "land"]],
+            ["town", "2020-04-01", "2020-05-01", "land"],
+        ),
+        ([["Census"], ["town", 1940, 1945, "land"]], ["town", "1940", "1945", "land"]),
+    ],
+)
+def test_the_header_is_just_above_the_first_case(saved, rows, header):
+    table = read_table(saved(as_csv(*rows, *TOWNS)))
+    assert (list(table.header), len(table)) == (header, 12)
+
+
+@pytest.mark.parametrize("top", [[["", "land"]], [["Census"], ["Printed", "2024-05-01"], ["town", "land"]]])
+@pytest.mark.parametrize("columns", [slice(1, 3), slice(3, None, -3)])
+def test_a_table_may_have_only_two_columns(saved, top, columns):
+    table = read_table(saved(as_csv(*top, *(row[columns] for row in TOWNS * 3))))
+    assert (table.header[1], len(table)) == ("land", 36)
+
+
+def test_a_nation_and_its_regions_may_stand_above_the_towns(saved):
+    regions = [sums("Nation", TOWNS * 2), sums("Even", TOWNS[::2] * 2), sums("Odd", TOWNS[1::2] * 2)]
+    assert sorted(not_cases(saved(as_csv(HEADER, *regions, *TOWNS * 2, ["Isle", 9, 7, "coast"])))) == [2, 3, 4]
+
+
+def test_a_row_that_numbers_the_columns_is_no_case(saved):
+    assert list(not_cases(saved(as_csv("abcde", range(1, 6), *([*row[1:3] * 2, 9] for row in TOWNS))))) == [2]
+
+
+def test_a_sorted_table_may_start_with_labels_that_come_only_there(saved):
+    rows = [[f"{'ABCDEFGH'[n // 20]}{n}", "Place " + "x" * n, "abcdefgh"[n // 20] * 4] for n in range(160)]
+    assert len(read_table(saved(as_csv(["Places"], ["code", "name", "kind"], *rows)))) == 160
+
+
+def test_headings_are_joined_across_an_empty_row(saved):
+    header = [["land", *["April", "", "May", "", "June", ""]], [], ["", *["farms", "shops"] * 3]]
+    table = read_table(saved(as_csv(*header, *([row[3], *row[1:3] * 3] for row in TOWNS))))
+    assert table.header[:4] == ("land", "April farms", "April shops", "May farms")
 
 
 def test_a_long_preamble_does_not_choose_the_separator(saved):
@@ -125,11 +213,11 @@ def test_a_short_table_may_have_a_footer_of_keys_and_values(saved):
     assert sorted(not_cases(saved(as_csv(["a", "b", "c"], *rows, [], *footer)))) == [15, 16, 17]
 
 
-def test_summaries_set_off_under_the_cases_are_in_doubt(saved):
+def test_rows_that_stand_apart_and_leave_columns_blank_are_summaries(saved):
     header = ["town", "rain", "sun", "wind", "year", "source"]
     towns = [[f"T{n}", 50 + n % 7, 30 + n % 5, 9 + n % 4, 2020 + n % 3, ["gauge", "radar"][n % 2]] for n in range(30)]
-    with pytest.raises(BayesError, match=r"may be summaries.*--range 1:31"):
-        not_cases(saved(as_csv(header, *towns, [], ["North", 52.5, 31.9, 10.1], ["South", 53.2, 32.1, 10.6])))
+    regions = [["North", 52.5, 31.9, 10.1], ["South", 53.2, 32.1, 10.6]]
+    assert sorted(not_cases(saved(as_csv(header, *towns, [], *regions)))) == [33, 34]
     assert not_cases(saved(as_csv(header, *towns[:28], [], *(town[:5] for town in towns[28:])))) == {}
 
 
