@@ -14,8 +14,9 @@ from bayesxl.notices import notify
 from bayesxl.tables.remarks import totals_among
 from bayesxl.tables.row_fit import NUMBER, ColumnPatterns, pattern
 from bayesxl.tables.row_sample import SampledRow
+from bayesxl.tables.sums import total_rows
 from bayesxl.tables.table import GIVE_RANGE
-from bayesxl.tables.totals import named_rows, numbers_in, total_rows
+from bayesxl.tables.totals import named_rows, numbers_in
 from bayesxl.text import Text
 
 _MOST_HEADINGS = 5  # rows between the header and the first case
@@ -37,7 +38,7 @@ def check(
 ) -> None:
     if not (cases := [row for row in rows if row.place not in left_out]):
         return
-    _check_header(frame, rows, cases, columns)
+    _check_header(frame, [row for row in rows[: cases[0].place] if row.place not in totals], cases, columns)
     _check_one_table(frame, rows, cases, columns, left_out)
     lost = [row for row in rows if row.place in left_out and row.place not in totals]
     lost = [row for row in lost if target is None or row.cells[target]]  # a case may have no class yet
@@ -51,12 +52,13 @@ def check(
 
 
 def _check_header(
-    frame: pd.DataFrame, rows: list[SampledRow], cases: list[SampledRow], columns: ColumnPatterns
+    frame: pd.DataFrame, above: list[SampledRow], cases: list[SampledRow], columns: ColumnPatterns
 ) -> None:
+    """`above` has the rows between the header and the cases, other than totals."""
     first, header = cases[0].place, frame.attrs["guess"].header_rows[0]
     by_column = list(zip(*(row.cells for row in cases), strict=True))
-    if first > _MOST_HEADINGS or (
-        first and sum(map(bool, rows[first - 1].cells)) == sum(map(any, by_column)) < 0.75 * len(by_column)
+    if len(above) > _MOST_HEADINGS or (
+        above and sum(map(bool, above[-1].cells)) == sum(map(any, by_column)) < 0.75 * len(by_column)
     ):
         doubt = Text("the cases seem to start here, and the row taken for the header may be a title.")
         _stop(frame.index[first], doubt, f"{frame.index[first - 1]}:{frame.index[cases[-1].place]}")
@@ -109,7 +111,7 @@ def _check_totals(cases: pd.DataFrame, totals: pd.DataFrame, is_numeric: list[bo
         sums = np.delete(sums, list(total_rows(sums)), axis=0)  # a grand total repeats its subtotals
         is_sum = sums.mean(axis=0) > _FAR_LARGER * np.abs(parts).mean(axis=0)  # and no average
         excess = parts.sum(axis=0)[is_sum] / sums.sum(axis=0)[is_sum] - 1
-        excess = excess[excess < 10]  # or the column only numbers the rows
+        excess = excess[excess < 2.1]  # or the totals are of only some cases, or the column numbers the rows
         if len(excess) and min(np.median(excess), np.abs(excess).min()) > _COUNTED_TWICE:
             _stop(totals.index[0], _MAY_BE_TOTAL)
         if not len(excess) and totals.index[0] < cases.index[-1]:  # a nation's rates often come with its regions'

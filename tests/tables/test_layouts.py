@@ -12,7 +12,7 @@ from bayesxl.tables import read_chunks, read_table
 from bayesxl.tables.frames import load_frame
 from bayesxl.tables.measures import Notation
 from bayesxl.tables.non_data_rows import find_non_data_rows
-from bayesxl.tables.totals import total_rows
+from bayesxl.tables.sums import total_rows
 from tests.tables.test_reading import cells, short_blocks  # noqa: F401
 
 TOWNS = [[f"{name}ton", 100 + 37 * n, 900 - 41 * n, ["coast", "hills"][n % 2]] for n, name in enumerate("ABCDEFGHIJKL")]
