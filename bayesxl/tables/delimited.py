@@ -81,13 +81,14 @@ def _rows_and_batches(blocks: Iterator[bytes], separator: str, path: Path) -> It
 
 def _rows(data: bytes, later: Iterator[bytes], separator: str, number: int, path: Path) -> Generator[Row, None, int]:
     """The rows of this block, and of any later block into which a quoted cell continues. Returns the next row's number."""
-    waiting = deque(lines_in(data, path))
+    waiting, taken = deque(lines_in(data, path)), []
 
     def lines() -> Iterator[str]:
         for more in chain([b""], later):
             waiting.extend(lines_in(more, path))
             while waiting:
-                yield waiting.popleft().replace("\0", "").removesuffix("\x1a")  # DOS's end of file
+                taken.append(waiting.popleft().replace("\0", "").removesuffix("\x1a"))  # DOS's end of file
+                yield taken[-1]
 
     text, mark = data.decode(), re.escape(separator)
     unquoted = re.sub(rf'(?<![^{mark}\r\n])"(?:[^"]++|"")*+"(?![^{mark}\r\n])', "", text) if '"' in text else ""
@@ -95,16 +96,21 @@ def _rows(data: bytes, later: Iterator[bytes], separator: str, number: int, path
     strict = not re.search(rf'" +(?:{mark}|\r?$)', unquoted, re.M)
     padded = re.search(rf'(?:{mark}|^) +"', unquoted, re.M)
     reader = _split(lines(), separator, skipinitialspace=bool(padded), strict=strict)
-    try:
-        while waiting:
+    while waiting:
+        taken.clear()
+        try:
             cells = next(reader)
-            yield Row(number, list(map(_without_formula, cells)) if '="' in "".join(cells) else cells)
-            number += 1
-    except csv.Error:
-        raise FileError(
-            'a cell starts with a quotation mark (") and does not end with one, or has over {most:,} characters.',
-            most=csv.field_size_limit(),
-        ).at(row_in(path, number)) from None
+        except csv.Error:
+            if len(taken) > 1 or taken[0].count('"') % 2 or len(taken[0]) > csv.field_size_limit():
+                raise FileError(
+                    'a cell starts with a quotation mark (") and does not end with one, or has over {most:,} characters.',
+                    most=csv.field_size_limit(),
+                ).at(row_in(path, number)) from None
+            # The marks of a quotation inside a cell were not doubled, as in the footnotes of many official tables.
+            line = re.sub(rf'(?<=[^{mark}"])"(?=[^{mark}"\r\n])', '""', taken[0])
+            cells = next(_split([line], separator, skipinitialspace=bool(padded)))
+        yield Row(number, list(map(_without_formula, cells)) if '="' in "".join(cells) else cells)
+        number += 1
     return number
 
 

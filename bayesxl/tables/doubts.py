@@ -64,7 +64,7 @@ def _check_header(
         _stop(frame.index[first], doubt, f"{frame.index[first - 1]}:{frame.index[cases[-1].place]}")
     filled = list(compress(zip(frame.columns, by_column, strict=True), columns.filled))
     # In a checklist, the heading may serve as the tick.
-    names = [re.sub(r" ?\(\d+\)$", "", name) for name, cells in filled if name not in cells or set(cells) == {name, ""}]
+    names = [re.sub(r"(?:^| )\(\d+\)$", "", name) for name, cells in filled if name not in cells or set(cells) == {name, ""}]
     distinct = len(set(names) - {""})
     if 2 * distinct <= len(filled) - names.count("") or 4 * distinct < len(filled):
         _stop(header, Text("most headings here are blank, repeated or like the cells under them."))

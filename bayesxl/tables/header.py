@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from itertools import combinations_with_replacement, compress, islice, takewhile
+from itertools import accumulate, combinations_with_replacement, compress, islice, takewhile
 from typing import NamedTuple
 
 from bayesxl.tables.cells import fold, tidy
@@ -40,6 +40,7 @@ def find_header(head: Sequence[Row], expected: set[str], row_names: bool, at_top
     if row_names and _lacks_first_heading(cells, [row.cells for row in below]):
         return Header(top, top, ["", *cells])
     is_plain = NUMBER not in map(pattern, cells) and not cells[0].startswith("#")
+    is_plain &= not below or any(len(row.cells) == width for row in below)
     if _count_names(cells) == width and (found[top] or is_plain):
         return Header(top, top, cells)
 
@@ -91,6 +92,12 @@ def _heading_rows(head: Sequence[Row], columns: ColumnPatterns, known: int | Non
         # A few rows of numbers that have the likeliest header under them are settings or codes.
         headers = (index for index in range(early[-1]) if columns.is_like_header(head[index].cells))
         start = max(early[0], 1 + min(headers, key=lambda index: fits(index).score + fits(index).gaps, default=-1))
+        # So are the small tables in a preamble that is mostly other things.
+        cases = list(accumulate(map(is_sure_case, range(len(head)))))
+        for index in range(early[-1], len(head) // 4):
+            is_set_off = head[index].number > head[index - 1].number + 1
+            if is_set_off and 2 * cases[index] < index and columns.is_like_header(head[index].cells):
+                start = index + 1
     above = takewhile(lambda index: not is_sure_case(index), reversed(range(start)))
     below = takewhile(lambda index: not is_case(index), range(start, len(head)))
     near = sorted([*islice(above, _MOST_HEADINGS), *islice(below, _MOST_HEADINGS)])

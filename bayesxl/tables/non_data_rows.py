@@ -5,7 +5,7 @@ from itertools import takewhile
 import pandas as pd
 
 from bayesxl.tables import doubts
-from bayesxl.tables.remarks import is_summary, is_surely_total, is_total, totals_among
+from bayesxl.tables.remarks import is_average, is_summary, is_surely_total, is_total, totals_among
 from bayesxl.tables.row_fit import ColumnPatterns
 from bayesxl.tables.row_sample import SampledRow, sample_rows, suspects_in
 from bayesxl.tables.totals import find_totals
@@ -43,30 +43,32 @@ def _does_not_fit(row: SampledRow) -> bool:
 
 def _says_total(row: SampledRow) -> bool:
     """A plain Total may be a label, so it must start a row that has none of the cases' labels."""
-    return any(map(is_surely_total, row.names)) or (is_total(row.names[0]) and not row.fit.labels)
+    return any(map(is_surely_total, row.names)) or ((is_total(row.names[0]) or is_average(row.names[0])) and not row.fit.labels)
 
 
 def _is_odd(row: SampledRow) -> bool:
     """Enough to leave a row out at either end of the cases, though not among them."""
-    is_named = any(map(is_summary, row.names)) or row.names[0].lower().startswith("total ")
-    numbers_the_columns = len(row.cells) > 4 and row.cells == [str(n) for n in range(1, len(row.cells) + 1)]
+    is_named = is_summary(row.names[0]) or any(map(is_total, row.names)) or row.names[0].lower().startswith("total ")
+    cells = list(filter(None, row.cells))
+    numbers_the_columns = len(cells) > 4 and cells == [str(n) for n in range(1, len(cells) + 1)]
     return numbers_the_columns or row.fit.score <= -1 or (is_named and not row.fit.labels)
 
 
 def _end_of_cases(rows: list[SampledRow], columns: ColumnPatterns, odd: set[int], totals: set[int]) -> int:
     """Before the last rows that are odd, that stand apart and leave columns blank, or that start with a summary."""
     end, all_odd, all_sparse = rows[-1].place + 1, True, True
+    has_sections = sum(row.is_after_blank and row.place not in odd for row in rows) > 3
     for place, row in zip(range(end - 1, 0, -1), reversed(rows), strict=False):
         all_odd &= place in odd
-        all_sparse &= place in odd or row.fit.gaps > 1
+        all_sparse &= place in odd or (row.fit.gaps > 1 and not (has_sections and columns.is_wide(row.cells)))
         if place != row.place or (row.fit.labels and not all_sparse):
             break
         # Among people's names, Max is no maximum.
-        is_average = place in odd and is_summary(row.names[0]) and not is_total(row.names[0]) and columns.usual[0]
+        is_mean = place in odd and is_summary(row.names[0]) and not is_total(row.names[0]) and columns.usual[0]
         if (
             all_odd
             or (all_sparse and row.is_after_blank)
-            or ((is_average or totals == {place}) and 4 * place > 3 * end)
+            or ((is_mean or totals == {place}) and 4 * place > 3 * end)
         ):
             end = place
     return end

@@ -6,10 +6,13 @@ from collections.abc import Iterable
 from bayesxl.tables.cells import label_key
 
 _SURE = r"(?:grand|sub)[ -]?totals?|\S*[合総小] ?計|gesamtergebnis"
-_TOTAL = r"totals?|sum|summe|(?:ins)?gesamt|計|男女計|総 ?数|全 ?国|全体|以上"
+_TOTAL = r"totals?|sum|summe|(?:ins)?gesamt|計|男女計|総 ?数|全 ?国|全体|以上|totaa?le?|итого|всего|[合总]计|합계|총계|계"
 _AVERAGE = (
     r"average|avg|mean|median|min|max|minimum|maximum|count|sd|st\.? ?dev|平均値?|中央値|最[大小]値?|標準偏差|件数"
 )
+# Words that may also be part of a case's name, as in Mean Girls and All Saints.
+_IN_A_PHRASE = re.compile(r"(?<!above )(?<!below )(?:\b(?:average|mean|median)|avg\.?|平均値?)$|\b(?:average|mean|median)(?::| of )")
+_WHOLE = re.compile(r"(?:overall|national|(?:nation|state|city|county) ?wide|world|all)\b")
 _END = r"(?:\W*$|\s*[:(]|\s*\d+\s*[名人件]|\d(?:, ?\d+)*$)"  # perhaps a count or a footnote's number
 _NOTE = re.compile(r"(?:notes?|sources?|n\.?b|注\d*|備考|出典|出所|資料)\s*[:).]|\(注|[※*†#]+ ?[^\W\d].* |[※†]")
 
@@ -30,6 +33,11 @@ def is_surely_total(text: str) -> bool:
 def is_summary(text: str) -> bool:
     """A total, an average or the like."""
     return is_total(text) or bool(re.match(rf"(?:{_AVERAGE}){_END}", label_key(text)))
+
+
+def is_average(text: str) -> bool:
+    """Such as Weighted average or Median of states."""
+    return " " in text.strip() and bool(_IN_A_PHRASE.search(label_key(text)))
 
 
 def is_note(text: str) -> bool:

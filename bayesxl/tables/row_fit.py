@@ -12,8 +12,9 @@ from bayesxl.tables.numerals import read_number
 
 NUMBER, DATE = "0", "0t"
 _NOT_LETTERS = re.compile(r"\de[+-]?\d|[\W\d_]")
-_DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d.*|\d:\d\d")
-YEARS = frozenset(range(1800, 2200))
+_DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d.*|\d:\d\d|^\d{1,4}([./-])\d\d?\1\d{1,4}$")
+_RANGE = re.compile(r"^\d[\d.]* ?[-–~〜] ?\d[\d.]*$")
+YEARS = frozenset(range(1700, 2200))
 _FEW_BLANKS = 0.1  # a share of a column's cells
 
 
@@ -22,7 +23,7 @@ def pattern(cell: str) -> str:
     """What a cell shares with others of its kind: "0" for 12.5, "0mm" for 7 mm, "0k" for K01, and a label itself."""
     if is_missing(cell, among_numbers=True) and cell != "---":  # Markdown rules off its header so
         return ""
-    key = _DATE_OR_TIME.sub(DATE, label_key(cell))
+    key = _RANGE.sub("0to", _DATE_OR_TIME.sub(DATE, label_key(cell)))
     return NUMBER + _NOT_LETTERS.sub("", key) if any(map(str.isdigit, key)) else key
 
 
@@ -45,7 +46,7 @@ class ColumnPatterns:
         for column in zip_longest(*rows, fillvalue=""):
             cells = list(compress(column, is_full))
             counts = Counter(filter(None, map(pattern, cells)))
-            recurring = {one for one, count in Counter(map(pattern, column)).items() if one and count > 1}
+            recurring = {one for one, count in Counter(map(pattern, column)).items() if one in counts and count > 1}
             usual = {one for one in counts if NUMBER in one and 2 * counts[one] > counts.total()} or recurring
             self.usual.append(usual if 2 * sum(counts[one] for one in usual) > counts.total() else set())
             self.blanks.append((cells.count("") - 0.5) / max(len(cells), 1))
@@ -57,15 +58,18 @@ class ColumnPatterns:
         count, words = Counter(kinds), {cell for cell, kind in zip(cells, kinds, strict=False) if kind == "word"}
         # A case may leave many cells blank, say "unknown" in many, or have rare labels, so these count for less.
         credit = 2 * count["number"] + 4 * count["label"] or -count["new"] / 2
-        score = credit - min(count["gap"], 2) - len(words)
-        return Fit(score, count["label"], count["gap"], next(compress(kinds, self.filled), "") in ("gap", "word"))
+        starts_oddly = next(compress(kinds, self.filled), "") in ("gap", "word")
+        if starts_oddly and count["gap"] > 2 and not all(self.numeric) and set(map(pattern, cells)) == {"", NUMBER}:
+            credit = min(credit, 0)  # numbers with nothing to say whose they are, as in a subtotal
+        return Fit(credit - min(count["gap"], 2) - len(words), count["label"], count["gap"], starts_oddly)
 
     def is_wide(self, cells: Sequence[str]) -> bool:
         return 2 * sum(map(bool, cells)) > sum(self.filled)
 
     def is_like_header(self, cells: Sequence[str]) -> bool:
         fit = self.fit(cells)
-        is_series = list(map(pattern, cells)).count(NUMBER) > 2 and bool(series(cells)) and not fit.labels
+        numbers = list(map(pattern, cells)).count(NUMBER)
+        is_series = numbers > max(2, sum(map(bool, cells)) / 2) and bool(series(cells)) and not fit.labels
         return self.is_wide(cells) and (fit.score + min(fit.gaps, 2) < -1 or is_series)
 
 
@@ -83,4 +87,5 @@ def series(cells: Sequence[str]) -> str:
     steps = {round(after - before, 6) for before, after in pairwise(numbers)}
     if steps and YEARS.issuperset(map(abs, numbers)):
         return "years"
-    return "rising" if len(numbers) > (2 if len(steps) == 1 else 4) and min(steps) > 0 else ""
+    are_round = all(number == float(f"{number:.3g}") for number in numbers)
+    return "rising" if len(numbers) > (2 if len(steps) == 1 else 4 if are_round else 20) and min(steps) > 0 else ""

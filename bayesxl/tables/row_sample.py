@@ -32,7 +32,7 @@ def suspects_in(frame: pd.DataFrame, target: int | None) -> set[int]:
     codes, classes = distinct(frame.iloc[:, target])
     doubtful = np.append(np.bincount(codes + 1)[1:] == 1, True)
     for code, text in enumerate(map(label, classes[:_MOST_SUSPECTS])):
-        doubtful[code] |= not text or is_total(text)
+        doubtful[code] |= not any(map(str.isalnum, text)) or is_total(text)
     suspects = np.flatnonzero(doubtful[codes]).tolist()
     return {*suspects[:_MOST_SUSPECTS], *suspects[-_MOST_SUSPECTS:]}
 

@@ -8,8 +8,9 @@ import numpy as np
 from bayesxl.kinds import Codes, Floats, Mask
 
 _ROUNDING = 0.001  # the most by which a published total differs from the sum of its rounded parts, as a share
+_UNLISTED = 0.02  # the share of a total that may have no row
 _FALSE_SHARE = 0.05  # of the sums that are found, the share that may be luck
-_MANY_SUMS = 5
+_MANY_SUMS, _MOST_LEADING = 5, 12
 _STRAY_DIGITS = 4.5  # that one of a few sums needs, beyond the digits of the number of rows
 _MOST_DIGITS = 5  # for one column, since a round amount in another currency has many
 
@@ -40,6 +41,24 @@ def total_rows(numbers: Floats) -> set[int]:
     return {*found.rows.tolist(), *higher}
 
 
+def leading_totals(numbers: Floats) -> int:
+    """How many of the first rows are a total and other aggregates, such as a nation's row and its regions'."""
+    if not numbers.size or 3 * (numbers[0] >= numbers.max(axis=0)).sum() < numbers.shape[1]:
+        return 0
+    best = (np.log10(len(numbers)) + _STRAY_DIGITS, 0)
+    for count in range(1, min(_MOST_LEADING, len(numbers) // 5) + 1):
+        near = _near_sums(np.delete(numbers, range(1, count), axis=0))
+        digits = near.digits[(near.rows == 0) & (3 * near.parts > len(numbers))]
+        best = max(best, (digits.max(initial=0).round(), count))
+        # Where some parts are not listed, each set of aggregates must add up the rest once more.
+        rest = numbers[count:].sum(axis=0)
+        times = numbers[:count].cumsum(axis=0)[[0, -1]] / np.where(rest > 0, rest, np.nan)
+        agrees = (times.round() > 0) & (np.abs(times - times.round()) < _UNLISTED * times)
+        if (agrees.all(axis=0) & (times[0].round() == 1)).sum() >= max(2, len(rest) / 4):
+            return count
+    return best[1]
+
+
 def _sums_of_next_rows(numbers: Floats) -> Sums:
     found = _beyond_luck(_near_sums(numbers), len(numbers))
     if len(found.rows) < _MANY_SUMS:
@@ -58,9 +77,13 @@ def _sums_of_next_rows(numbers: Floats) -> Sums:
 
 def _beyond_luck(near: Sums, count: int) -> Sums:
     """The Benjamini-Hochberg rule: the more sums a table has, the fewer digits each needs."""
-    ranked = near.only(np.argsort(-near.digits))
-    ranked = ranked.only(ranked.parts > 1)
-    ranked = ranked.only(np.sort(np.unique(ranked.rows, return_index=True)[1]))  # the best for each row
+    is_taken, chosen = np.zeros(count, bool), []
+    for one in np.argsort(-near.digits):  # a row that is a part of a surer sum is no sum
+        span = is_taken[near.rows[one] :][: near.parts[one] + 1]
+        if len(span) > 2 and not span.any():
+            span[:] = True
+            chosen.append(one)
+    ranked = near.only(np.array(chosen, int))
     needed = np.log10(count / _FALSE_SHARE / np.arange(1, len(ranked.rows) + 1))
     return ranked.only(ranked.digits >= needed[ranked.digits >= needed].min(initial=np.inf))
 
@@ -85,8 +108,9 @@ def _near_sums(numbers: Floats) -> Sums:
 def _odds(numbers: Floats, rows: Codes, ends: Codes, errors: Floats) -> Floats:
     """Against each cell's being so near its sum by luck."""
     # Little is shown by a row that is like its largest part, by the zeros of round amounts, or by a value that recurs.
-    squares, is_copy = (numbers**2).cumsum(axis=0), (ends == rows + 1)[:, None]
-    sizes = np.abs(numbers[rows]) - np.sqrt(squares[ends] - squares[rows]) * ~is_copy
+    bounds, is_copy = np.column_stack([rows, ends]).ravel() + 1, (ends == rows + 1)[:, None]
+    largest = np.maximum.reduceat(np.pad(np.abs(numbers), [(0, 1), (0, 0)]), bounds)[::2]
+    sizes = np.abs(numbers[rows]) - largest * ~is_copy
     thousandths = (numbers % 1e12 * 1000).round().astype(np.int64)
     steps = np.where(is_copy, 1, np.gcd.reduce(thousandths[[rows, rows + 1, ends]]).clip(1) / 1000)
     tallies = (np.unique(column, return_inverse=True, return_counts=True) for column in numbers.T)

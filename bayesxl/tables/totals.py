@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from bayesxl.kinds import Floats, Mask
-from bayesxl.tables.sums import total_rows
+from bayesxl.tables.sums import leading_totals, total_rows
 
 _MOST_ROWS, FIRST_COLUMNS = 5_000, 12  # in which totals are looked for
 _UNLISTED = 0.01  # the share of a named total that may have no row, such as people of unknown age
-_MOST_LEADING = 12
 
 
 def numbers_in(frame: pd.DataFrame, is_numeric: list[bool]) -> Floats:
@@ -33,20 +32,11 @@ def find_totals(frame: pd.DataFrame, is_numeric: list[bool], names: Collection[s
     kept = np.setdiff1d(np.arange(len(frame)), list(left_out))
     numbers = numbers_in(frame.iloc[kept], is_numeric)
     found = list(total_rows(numbers))
-    found = found or [*range(_leading_totals(numbers)), *range(-_leading_totals(numbers[::-1]), 0)]
+    rest = np.delete(np.arange(len(kept)), [row for row in found if 0 < row < len(kept) - 1])
+    for order in (rest, rest[::-1]):
+        found.extend(order[: leading_totals(numbers[order])])
     for mask in named_rows(frame.iloc[kept], names):
         sums, parts = numbers[mask].sum(axis=0), numbers[~mask].sum(axis=0)
         if 3 * mask.sum() <= len(mask) and (np.abs(sums - parts) < _UNLISTED * sums).any():
             found.extend(np.flatnonzero(mask))
     return set(kept[found].tolist())
-
-
-def _leading_totals(numbers: Floats) -> int:
-    """How many of the first rows add up all the rest, perhaps more than once, as a nation's and its regions' rows do."""
-    for count in range(1, min(_MOST_LEADING, len(numbers) // 5) + 1):
-        rest = numbers[count:].sum(axis=0)
-        times = numbers[:count].cumsum(axis=0)[[0, -1]] / np.where(rest > 0, rest, np.nan)
-        agrees = (times.round() > 0) & (np.abs(times - times.round()) < 2 * _UNLISTED * times)
-        if (agrees.all(axis=0) & (times[0].round() == 1)).sum() >= max(2, len(rest) / 4):
-            return count
-    return 0
