@@ -22,6 +22,7 @@ from bayesxl.text import Text
 _MOST_HEADINGS = 5  # rows between the header and the first case
 _MIXED = 0.2  # a form's answers have this share of numbers, and of words that come only once
 _FAR_LARGER = 1.8  # times the mean of the other rows
+_LEAST_SHARE = 0.02  # of the sum of the other rows
 _COUNTED_TWICE = 0.01  # a share of the totals
 _ENDS, _SHORT_TABLE = 5, 500  # rows
 
@@ -64,7 +65,9 @@ def _check_header(
         _stop(frame.index[first], doubt, f"{frame.index[first - 1]}:{frame.index[cases[-1].place]}")
     filled = list(compress(zip(frame.columns, by_column, strict=True), columns.filled))
     # In a checklist, the heading may serve as the tick.
-    names = [re.sub(r"(?:^| )\(\d+\)$", "", name) for name, cells in filled if name not in cells or set(cells) == {name, ""}]
+    names = [
+        re.sub(r"(?:^| )\(\d+\)$", "", name) for name, cells in filled if name not in cells or set(cells) == {name, ""}
+    ]
     distinct = len(set(names) - {""})
     if 2 * distinct <= len(filled) - names.count("") or 4 * distinct < len(filled):
         _stop(header, Text("most headings here are blank, repeated or like the cells under them."))
@@ -82,7 +85,9 @@ def _check_one_table(
     header, positions = frame.attrs["guess"]
     starts, has_values = [header[0]], False  # the row of each table's header
     for row in rows[: rows.index(cases[-1])]:
-        is_after_blank = row.is_after_blank or (row.place == 0 and frame.index[0] > header[-1] + 1)
+        is_after_blank = row.is_after_blank
+        if row.place == 0 and 4 * len(set(row.cells) - {""}) > 3 * sum(columns.filled):  # units have gaps and repeats
+            is_after_blank = frame.index[0] > header[-1] + 1
         is_set_off = is_after_blank or (has_values and (row.place in left_out or row.place - 1 in left_out))
         if is_set_off and columns.is_like_header(row.cells):
             starts.append(frame.index[row.place])
@@ -104,7 +109,9 @@ def _check_totals(cases: pd.DataFrame, totals: pd.DataFrame, is_numeric: list[bo
         return
     for mask in named_rows(cases, names):
         doubtful.append(cases.index[mask][0])
-        if (parts[mask].mean(axis=0) > _FAR_LARGER * np.abs(parts[~mask]).mean(axis=0)).any():
+        own, others = parts[mask], np.abs(parts[~mask])
+        is_large = own.sum(axis=0) > _LEAST_SHARE * others.sum(axis=0)  # unlike a firm that is called Total
+        if (is_large & (own.mean(axis=0) > _FAR_LARGER * others.mean(axis=0))).any():
             _stop(doubtful[-1], _MAY_BE_TOTAL)
     if len(totals):
         sums = numbers_in(totals, is_numeric)
@@ -114,7 +121,7 @@ def _check_totals(cases: pd.DataFrame, totals: pd.DataFrame, is_numeric: list[bo
         excess = excess[excess < 2.1]  # or the totals are of only some cases, or the column numbers the rows
         if len(excess) and min(np.median(excess), np.abs(excess).min()) > _COUNTED_TWICE:
             _stop(totals.index[0], _MAY_BE_TOTAL)
-        if not len(excess) and totals.index[0] < cases.index[-1]:  # a nation's rates often come with its regions'
+        if not is_sum.any() and totals.index[0] < cases.index[0]:  # a nation's rates often come with its regions'
             doubtful.append(totals.index[0])
     if len(parts) > 5 * _ENDS:  # a row that outweighs the whole middle of the table in two columns
         ends = np.r_[:_ENDS, -_ENDS:0]

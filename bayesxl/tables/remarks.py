@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from bayesxl.tables.cells import label_key
 
 _SURE = r"(?:grand|sub)[ -]?totals?|\S*[合総小] ?計|gesamtergebnis"
-_TOTAL = r"totals?|sum|summe|(?:ins)?gesamt|計|男女計|総 ?数|全 ?国|全体|以上|totaa?le?|итого|всего|[合总]计|합계|총계|계"
-_AVERAGE = (
-    r"average|avg|mean|median|min|max|minimum|maximum|count|sd|st\.? ?dev|平均値?|中央値|最[大小]値?|標準偏差|件数"
+_TOTAL = r"totals?|sum|summe|(?:ins)?gesamt|計|男女計|総 ?数|全 ?国|全体|以上|totaa?le?|итого|всего|[合总]计|합계|총계"
+_SUMMARY = (
+    r"overall|national(?: rate)?|(?:nation|state) ?wide|avg|average|mean|median|min|max|minimum|maximum|count|sd|st\.? ?dev"
+    r"|平均値?|中央値|最[大小]値?|標準偏差|件数"
 )
-# Words that may also be part of a case's name, as in Mean Girls and All Saints.
-_IN_A_PHRASE = re.compile(r"(?<!above )(?<!below )(?:\b(?:average|mean|median)|avg\.?|平均値?)$|\b(?:average|mean|median)(?::| of )")
-_WHOLE = re.compile(r"(?:overall|national|(?:nation|state|city|county) ?wide|world|all)\b")
+_AN_AVERAGE = re.compile(
+    r"(?<!above )(?<!below )(?:\b(?:average|mean|median)|avg\.?|平均値?)$|\b(?:average|mean|median)(?::| of )"
+)
 _END = r"(?:\W*$|\s*[:(]|\s*\d+\s*[名人件]|\d(?:, ?\d+)*$)"  # perhaps a count or a footnote's number
 _NOTE = re.compile(r"(?:notes?|sources?|n\.?b|注\d*|備考|出典|出所|資料)\s*[:).]|\(注|[※*†#]+ ?[^\W\d].* |[※†]")
 
@@ -27,17 +28,17 @@ def totals_among(rows: Iterable[Iterable[str]]) -> set[str]:
 
 
 def is_surely_total(text: str) -> bool:
-    return bool(re.match(rf"(?:.* |\W*)(?:{_SURE}){_END}", label_key(text)))
+    return bool(re.match(rf"(?:.* |\W*)(?:{_SURE}){_END}|total ?:", label_key(text)))
 
 
 def is_summary(text: str) -> bool:
     """A total, an average or the like."""
-    return is_total(text) or bool(re.match(rf"(?:{_AVERAGE}){_END}", label_key(text)))
+    return is_total(text) or bool(re.match(rf"(?:{_SUMMARY}){_END}", label_key(text)))
 
 
 def is_average(text: str) -> bool:
-    """Such as Weighted average or Median of states."""
-    return " " in text.strip() and bool(_IN_A_PHRASE.search(label_key(text)))
+    """Such as Weighted average or Median of states, but not Mean Girls or Above average."""
+    return bool(_AN_AVERAGE.search(label_key(text)))
 
 
 def is_note(text: str) -> bool:

@@ -13,7 +13,7 @@ from bayesxl.tables.numerals import read_number
 NUMBER, DATE = "0", "0t"
 _NOT_LETTERS = re.compile(r"\de[+-]?\d|[\W\d_]")
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d.*|\d:\d\d|^\d{1,4}([./-])\d\d?\1\d{1,4}$")
-_RANGE = re.compile(r"^\d[\d.]* ?[-–~〜] ?\d[\d.]*$")
+_RANGE = re.compile(r"^\d[\d.]* ?(?:[-–~〜] ?\d[\d.]*|\+)$")
 YEARS = frozenset(range(1700, 2200))
 _FEW_BLANKS = 0.1  # a share of a column's cells
 
@@ -68,7 +68,7 @@ class ColumnPatterns:
 
     def is_like_header(self, cells: Sequence[str]) -> bool:
         fit = self.fit(cells)
-        numbers = list(map(pattern, cells)).count(NUMBER)
+        numbers = sum(read_number(cell) is not None for cell in cells)
         is_series = numbers > max(2, sum(map(bool, cells)) / 2) and bool(series(cells)) and not fit.labels
         return self.is_wide(cells) and (fit.score + min(fit.gaps, 2) < -1 or is_series)
 

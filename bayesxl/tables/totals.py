@@ -1,4 +1,4 @@
-"""Finds the rows that add up other rows, whatever they are called."""
+"""Finds the rows that add up or average other rows, whatever they are called."""
 
 from collections.abc import Collection
 
@@ -6,10 +6,13 @@ import numpy as np
 import pandas as pd
 
 from bayesxl.kinds import Floats, Mask
+from bayesxl.tables.cells import fold
 from bayesxl.tables.sums import leading_totals, total_rows
 
 _MOST_ROWS, FIRST_COLUMNS = 5_000, 12  # in which totals are looked for
 _UNLISTED = 0.01  # the share of a named total that may have no row, such as people of unknown age
+_SHORTEST_LIST, _NAMING_COLUMNS = 15, 5
+_IN_ORDER = 0.85  # the share of the names that follow the one before, as counties do within each state
 
 
 def numbers_in(frame: pd.DataFrame, is_numeric: list[bool]) -> Floats:
@@ -37,6 +40,21 @@ def find_totals(frame: pd.DataFrame, is_numeric: list[bool], names: Collection[s
         found.extend(order[: leading_totals(numbers[order])])
     for mask in named_rows(frame.iloc[kept], names):
         sums, parts = numbers[mask].sum(axis=0), numbers[~mask].sum(axis=0)
-        if 3 * mask.sum() <= len(mask) and (np.abs(sums - parts) < _UNLISTED * sums).any():
+        errors = np.minimum(np.abs(sums - parts), np.abs(sums / 2 - parts))  # there may be a grand total too
+        if 3 * mask.sum() <= len(mask) and (errors < _UNLISTED * parts).any():
             found.extend(np.flatnonzero(mask))
+    if not found and _starts_with_average(frame.iloc[kept], numbers, is_numeric):
+        found = [0]
     return set(kept[found].tolist())
+
+
+def _starts_with_average(frame: pd.DataFrame, numbers: Floats, is_numeric: list[bool]) -> bool:
+    """Whether the first row breaks the alphabetical order of the names and has middling numbers, as a nation's rates do."""
+    if not (_SHORTEST_LIST <= len(frame) <= _MOST_ROWS and numbers.size):
+        return False
+    for place in np.flatnonzero(np.logical_not(is_numeric[:_NAMING_COLUMNS])):
+        names = np.array([fold(str(cell)) for cell in frame.iloc[:, place].tolist()], object)
+        if names[1][:3].isalpha() and (names[1:] > names[:-1]).mean() >= _IN_ORDER:
+            from_median = np.abs(np.sign(numbers - numbers[0]).mean(axis=0))  # 1 at either extreme
+            return bool(names[0] > max(names[1:4]) and np.median(from_median) < 0.8)
+    return False

@@ -56,6 +56,15 @@ def not_cases(path, target=None):
         ([*TOWNS, ["Total of both", 303, 674]], {14: "totals"}),
         ([*TOWNS, sums("Shire", TOWNS), ["Aton and Bton", 237, 1759]], {14: "totals", 15: "footnotes"}),
         ([*TOWNS * 8, *(["Query " + "x" * n] for n in range(1, 51))], dict.fromkeys(range(98, 148), "footnotes")),
+        ([*TOWNS[:6], ["Northern mean", 192, 797, ""], *TOWNS[6:]], {8: "totals"}),
+        ([["Median of towns", 303, 674, ""], *TOWNS], {2: "totals"}),
+        ([*TOWNS, ["National rate", 303, 674, ""]], {14: "totals"}),
+        ([*TOWNS, ["Total: both", 303, 674, "coast"]], {14: "totals"}),
+        ([["Mean Girls", 1, 1, ""], ["Above average", 8, 5, ""], *TOWNS, ["Mton", 3, 4, "SD"]], {}),
+        (
+            [*TOWNS[:4], ["####"], *TOWNS[4:8], ["####"], *TOWNS[8:]],
+            dict.fromkeys([6, 11], "further headings or units"),
+        ),
         ([*TOWNS[:6], ["Min", 1, 2, "coast"], ["Mton", "-", "-", "NA"], *TOWNS[6:]], {}),
     ],
 )
@@ -72,6 +81,9 @@ def test_luck_makes_no_totals(seed):
         chance.poisson(0.7, (12, 3000)),
         chance.lognormal(3, 2, (8, 3000)).round(),
         chance.integers(1, 9, (4, 3000)) * 500,
+        [chance.choice([435.31, 870.62, 1741.24], 3000)],
+        [100 / 2.0 ** np.arange(16), chance.random(16)],
+        [prices * (1 + 0.01 * year) + chance.normal(size=3000).round() for year in range(12)],
     ):
         assert total_rows(np.array(columns, float).T) == set()
 
@@ -80,6 +92,44 @@ def test_a_case_may_be_the_sum_of_two_others():
     traffic = np.random.default_rng(0).integers(10_000, 90_000, (40, 4)).astype(float)
     traffic[20] = traffic[21] + traffic[22]
     assert (total_rows(traffic), total_rows(traffic[20:23])) == (set(), {0})
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("cities", "years"), [([100], 3), (range(0, 400, 20), 1)])
+def test_only_some_rows_may_have_a_total(seed, cities, years):
+    chance = np.random.default_rng(seed)
+    people = (chance.lognormal(11, 0.5, (400, 1)) * chance.normal(1, 0.02, (400, years))).round()
+    for city in cities:  # above its eight wards
+        people[city] = people[city + 1 : city + 9].sum(axis=0)
+    assert total_rows(people) == set(cities)
+
+
+def test_aggregates_may_stand_between_a_total_and_its_parts(saved):
+    lands = np.random.default_rng(0).integers(10_000, 900_000, (36, 3))
+    unions = [lands[:28].sum(axis=0), [":"] * 3, lands[:28:2].sum(axis=0)]
+    assert sorted(not_cases(saved(as_csv("abc", *unions, *lands)))) == [2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("first", "expected"),
+    [(["The nation", 5.1, 4.9], [2]), (["Aaton", 5.1, 4.9], []), (["The capital", 9.9, 0.1], [])],
+)
+def test_a_first_row_that_is_middling_and_out_of_order_is_an_average(saved, first, expected):
+    rows = [[f"{name}ston", 3 + n % 5, 2.5 + n % 6] for n, name in enumerate("BCDEFGHIJKLMNOPQRSUV")]
+    assert list(not_cases(saved(as_csv(["town", "rain", "sun"], first, *rows)))) == expected
+
+
+def test_a_subtotal_may_have_no_name(saved):
+    rows = [[*row, "mixed", 2020] for row in TOWNS]
+    subtotal = ["", "", 4785, "", "", ""]
+    assert list(not_cases(saved(as_csv([*HEADER, "kind", "year"], *rows[:6], subtotal, *rows[6:])))) == [8]
+
+
+def test_a_table_with_groups_and_their_means_ends_with_its_last_group(saved):
+    rows = []
+    for site in [f"S{n}" for n in range(9)] + ["Control"]:
+        rows += [*([site, 50 + 7 * n, 30 + n, 3 * n] for n in range(3)), ["Mean", 57, 31, ""], []]
+    assert sorted(not_cases(saved(as_csv(["site", "a", "b", "c"], *rows)))) == list(range(5, 51, 5))
 
 
 @pytest.mark.parametrize("address", [None, "A:D"])
@@ -141,7 +191,10 @@ def test_a_row_that_suggests_summaries_among_the_cases_is_named(saved, caplog, r
             [["", "farms", "", ""], ["town", "2020-04-01", "2020-05-01", "land"]],
             ["town", "2020-04-01", "2020-05-01", "land"],
         ),
-        ([["Census"], ["town", 1940, 1945, "land"]], ["town", "1940", "1945", "land"]),
+        ([["Census"], ["town", 1940, 1790, "land"]], ["town", "1940", "1790", "land"]),
+        ([["Census"], ["", "31.12.2014", "31.12.2015", ""]], ["(1)", "31.12.2014", "31.12.2015", "(4)"]),
+        ([["Census"], ["town", "15-30", "71+", "land"]], ["town", "15-30", "71+", "land"]),
+        ([["Census", "of", "the", "towns", "in", "May"], [], HEADER], HEADER),
     ],
 )
 def test_the_header_is_just_above_the_first_case(saved, rows, header):
@@ -161,8 +214,24 @@ def test_a_nation_and_its_regions_may_stand_above_the_towns(saved):
     assert sorted(not_cases(saved(as_csv(HEADER, *regions, *TOWNS * 2, ["Isle", 9, 7, "coast"])))) == [2, 3, 4]
 
 
-def test_a_row_that_numbers_the_columns_is_no_case(saved):
-    assert list(not_cases(saved(as_csv("abcde", range(1, 6), *([*row[1:3] * 2, 9] for row in TOWNS))))) == [2]
+@pytest.mark.parametrize("numbers", [range(1, 7), [1, 2, 3, "", 4, 5]])
+def test_a_row_that_numbers_the_columns_is_no_case(saved, numbers):
+    assert list(not_cases(saved(as_csv("abcdef", numbers, *(row[1:3] * 3 for row in TOWNS))))) == [2]
+
+
+def test_a_long_preamble_may_have_numbers(saved):
+    settings = [[f"key {'x' * n}", *[n if n % 3 == 0 else "y" * n] * 2] for n in range(1, 19)]
+    table = read_table(saved(as_csv(*settings, [], ["nm", "A", "B"], *([400 + n, n % 7, n % 5] for n in range(90)))))
+    assert (table.header, len(table)) == (("nm", "A", "B"), 90)
+
+
+def test_units_may_stand_apart_from_their_header(saved):
+    assert list(not_cases(saved(as_csv(HEADER, [], ["", "units", "units", "kind"], *TOWNS)))) == [3]
+
+
+def test_a_quotation_in_a_cell_may_have_single_marks(saved):
+    table = read_table(saved('n,note\n1,"See "Tides" in vol. 2"\n2,"A <a href="x">link, here</a>"\n'))
+    assert table.column("note") == ['See "Tides" in vol. 2', 'A <a href="x">link, here</a>']
 
 
 def test_a_sorted_table_may_start_with_labels_that_come_only_there(saved):
@@ -346,10 +415,24 @@ def test_what_is_no_tidy_table_stops_unless_a_range_is_given(saved, rows, doubt)
         [HEADER, *TOWNS[:6], ["Mton", "unknown", "unknown", "NA"], *TOWNS[6:]],
         [HEADER, *([*row[:2], *row[2:] * (n < 5)] for n, row in enumerate(TOWNS))],
         [["well", "lead"], *([f"W{n}", n if n % 3 else "ND"] for n in range(24))],
+        [
+            ["firm", "sales", "land"],
+            *([f"F{n}" if n != 9 else "Total", 20 + n * (n == 9) * 5, "ab"[n % 2]] for n in range(400)),
+        ],
+        [["time", *(f"volts({n})" for n in range(4))], *([n, *row[1:3] * 2] for n, row in enumerate(TOWNS))],
         [["knee", "age"], *([["Total", "Partial"][n % 2], 60 + n] for n in range(24))],
         [["id", "fever", "cough"], *([n, "fever" * (n % 4 > 0), "cough" * (n % 3 > 0)] for n in range(24))],
     ],
-    ids=["an index", "words among numbers", "gaps", "not detected", "a label Total", "a checklist"],
+    ids=[
+        "an index",
+        "words among numbers",
+        "gaps",
+        "not detected",
+        "a firm",
+        "numbered headings",
+        "a label Total",
+        "a checklist",
+    ],
 )
 def test_an_ordinary_table_keeps_every_row(saved, rows):
     assert not_cases(saved(as_csv(*rows))) == {}
