@@ -82,7 +82,7 @@ def _check_one_table(
     columns: ColumnPatterns,
     left_out: Collection[int],
 ) -> None:
-    header, positions = frame.attrs["guess"]
+    header, gaps = frame.attrs["guess"]
     starts, has_values = [header[0]], False  # the row of each table's header
     for row in rows[: rows.index(cases[-1])]:
         is_after_blank = row.is_after_blank
@@ -96,7 +96,7 @@ def _check_one_table(
         longest = max(starmap(range, pairwise([*starts, frame.index[cases[-1].place] + 1])), key=len)
         _stop(starts[1], Text("this row looks like the header of a second table."), f"{longest[0]}:{longest[-1]}")
     is_filled = np.array([row.cells for row in cases], object) != ""
-    for block in np.split(is_filled, np.flatnonzero(np.diff(positions) > 1) + 1, axis=1):  # between empty columns
+    for block in np.split(is_filled, gaps, axis=1):
         is_there = block.sum(axis=1) > 0
         if block.shape[1] > 1 and is_there[0] and is_there.mean() > 0.5 and not is_there[-3:].any():
             _stop(header[0], Text("two tables seem to stand side by side here."))

@@ -1,7 +1,7 @@
 """A file's table as a DataFrame, indexed by row number. Its `attrs` say where and how it was read."""
 
 from collections.abc import Collection, Iterable, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import pandas as pd
@@ -18,7 +18,7 @@ class Guess(NamedTuple):
     """Where a table was found, when the user gave no range."""
 
     header_rows: range
-    columns: tuple[int, ...]  # their positions in the file, which may have empty columns between them
+    gaps: tuple[int, ...]  # the columns that follow an empty one. pandas copies attrs for each column, so keep it short
 
 
 def frame_of(table: DataTable) -> pd.DataFrame:
@@ -46,5 +46,6 @@ def _frame(
     frame.columns, frame.index = table.header, pd.Index(numbers)
     frame.attrs = {"path": table.path, "separator": table.separator, "decimal": table.options.decimal}
     frame.attrs["dotted"] = table.dotted
-    frame.attrs["guess"] = None if table.options.cells else Guess(table.header_rows, tuple(table.positions))
+    gaps = tuple(place for place, (last, own) in enumerate(pairwise(table.positions), 1) if own > last + 1)
+    frame.attrs["guess"] = None if table.options.cells else Guess(table.header_rows, gaps)
     return frame

@@ -75,10 +75,11 @@ def find_header(head: Sequence[Row], expected: set[str], row_names: bool, at_top
 def _heading_rows(head: Sequence[Row], columns: ColumnPatterns, known: int | None) -> list[int]:
     """The rows that may be headings: those around the `known` one, or else those just above the first case."""
     fits, is_wide = cache(lambda index: columns.fit(head[index].cells)), [columns.is_wide(row.cells) for row in head]
+    runs = cache(lambda index: series(head[index].cells))
 
     def is_case(index: int) -> bool:
-        fit, following = fits(index), [series(row.cells) for row in head[index + 1 :][:2]]
-        if index == known or (following and series(head[index].cells) not in ("", *following)):
+        fit, following = fits(index), range(index + 1, len(head))[:2]
+        if index == known or (following and runs(index) and runs(index) not in map(runs, following)):
             return False
         if fit.starts_oddly and (fit.labels or fit.score <= 2):  # as a survey's row of choices does
             return False
@@ -93,8 +94,8 @@ def _heading_rows(head: Sequence[Row], columns: ColumnPatterns, known: int | Non
         headers = (index for index in range(early[-1]) if columns.is_like_header(head[index].cells))
         start = max(early[0], 1 + min(headers, key=lambda index: fits(index).score + fits(index).gaps, default=-1))
         # So are the small tables in a preamble that is mostly other things.
-        cases = list(accumulate(map(is_sure_case, range(len(head)))))
-        for index in range(early[-1], len(head) // 4):
+        cases = list(accumulate(map(is_sure_case, range(len(head) // 4))))
+        for index in range(early[-1], len(cases)):
             is_set_off = head[index].number > head[index - 1].number + 1
             if is_set_off and 2 * cases[index] < index and columns.is_like_header(head[index].cells):
                 start = index + 1

@@ -46,7 +46,8 @@ class ColumnPatterns:
         for column in zip_longest(*rows, fillvalue=""):
             cells = list(compress(column, is_full))
             counts = Counter(filter(None, map(pattern, cells)))
-            recurring = {one for one, count in Counter(map(pattern, column)).items() if one in counts and count > 1}
+            others = Counter(pattern(cell) for cell, size in zip(column, sizes, strict=True) if size > 1)
+            recurring = {one for one, count in others.items() if one and count > 1}
             usual = {one for one in counts if NUMBER in one and 2 * counts[one] > counts.total()} or recurring
             self.usual.append(usual if 2 * sum(counts[one] for one in usual) > counts.total() else set())
             self.blanks.append((cells.count("") - 0.5) / max(len(cells), 1))

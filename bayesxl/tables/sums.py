@@ -72,7 +72,7 @@ def _sums_of_next_rows(numbers: Floats) -> Sums:
     near = near.only(near.agrees.mean(axis=1) > 0.75)
     sure = _beyond_luck(near, len(numbers))
     # A district may have only one town.
-    copies = np.flatnonzero((near.parts == 1) & (near.digits > np.log10(len(numbers))))
+    copies = np.flatnonzero((near.parts == 1) & (near.digits > np.log10(len(numbers) / _FALSE_SHARE)))
     return near.only(np.append(sure, copies) if _MANY_SUMS * len(copies) <= len(sure) else sure)
 
 

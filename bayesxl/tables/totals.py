@@ -56,5 +56,5 @@ def _starts_with_average(frame: pd.DataFrame, numbers: Floats, is_numeric: list[
         names = np.array([fold(str(cell)) for cell in frame.iloc[:, place].tolist()], object)
         if names[1][:3].isalpha() and (names[1:] > names[:-1]).mean() >= _IN_ORDER:
             from_median = np.abs(np.sign(numbers - numbers[0]).mean(axis=0))  # 1 at either extreme
-            return bool(names[0] > max(names[1:4]) and np.median(from_median) < 0.8)
+            return bool(names[0][:3] > max(names[1:4])[:3] and np.median(from_median) < 0.8)
     return False

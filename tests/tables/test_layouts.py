@@ -420,6 +420,10 @@ def test_what_is_no_tidy_table_stops_unless_a_range_is_given(saved, rows, doubt)
             *([f"F{n}" if n != 9 else "Total", 20 + n * (n == 9) * 5, "ab"[n % 2]] for n in range(400)),
         ],
         [["time", *(f"volts({n})" for n in range(4))], *([n, *row[1:3] * 2] for n, row in enumerate(TOWNS))],
+        [
+            ["arm", *"abcd"],
+            *(["treated", *row[1:3] * 2] if n % 4 else ["withdrew", n, "", "", ""] for n, row in enumerate(TOWNS)),
+        ],
         [["knee", "age"], *([["Total", "Partial"][n % 2], 60 + n] for n in range(24))],
         [["id", "fever", "cough"], *([n, "fever" * (n % 4 > 0), "cough" * (n % 3 > 0)] for n in range(24))],
     ],
@@ -430,6 +434,7 @@ def test_what_is_no_tidy_table_stops_unless_a_range_is_given(saved, rows, doubt)
         "not detected",
         "a firm",
         "numbered headings",
+        "a group with blanks",
         "a label Total",
         "a checklist",
     ],
