@@ -48,7 +48,9 @@ def _says_total(row: SampledRow) -> bool:
 
 def _is_odd(row: SampledRow) -> bool:
     """Enough to leave a row out at either end of the cases, though not among them."""
-    is_named = is_summary(row.names[0]) or row.names[0].lower().startswith("total ") or any(map(is_total, row.names))
+    first, *others = row.names
+    names = [first, *(name for name in others if name != "SD")]  # there it is South Dakota
+    is_named = any(map(is_summary, names)) or first.lower().startswith("total ")
     cells = list(filter(None, row.cells))
     numbers_the_columns = len(cells) > 4 and cells == [str(n) for n in range(1, len(cells) + 1)]
     return numbers_the_columns or row.fit.score <= -1 or (is_named and not row.fit.labels)

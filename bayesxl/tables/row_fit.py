@@ -41,13 +41,14 @@ class ColumnPatterns:
         sizes = [sum(map(bool, cells)) for cells in rows]
         width = sorted(sizes)[len(rows) * 3 // 4] if rows else 0
         is_full = [2 * size > width for size in sizes]  # titles and footnotes are not, and there may be many
+        is_no_title = [any(cells[1:]) or width < 3 for cells in rows]  # which may recur, as a line of dashes does
         self.usual: list[set[str]] = []
         self.blanks: list[float] = []  # as a share
         for column in zip_longest(*rows, fillvalue=""):
             cells = list(compress(column, is_full))
             counts = Counter(filter(None, map(pattern, cells)))
-            others = Counter(pattern(cell) for cell, size in zip(column, sizes, strict=True) if size > 1)
-            recurring = {one for one, count in others.items() if one and count > 1}
+            patterns = Counter(map(pattern, compress(column, is_no_title)))
+            recurring = {one for one, count in patterns.items() if one and count > 1}
             usual = {one for one in counts if NUMBER in one and 2 * counts[one] > counts.total()} or recurring
             self.usual.append(usual if 2 * sum(counts[one] for one in usual) > counts.total() else set())
             self.blanks.append((cells.count("") - 0.5) / max(len(cells), 1))
