@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from bayesxl.errors import FileError, TooLarge, row_in
 from bayesxl.files.options import CellRange
+from bayesxl.tables.aligned import aligned_rows, column_spans
 from bayesxl.tables.arrow_reader import arrow_columns
 from bayesxl.tables.numerals import read_number
 from bayesxl.tables.rows import Batch, Row, Source, filled_rows
@@ -30,6 +31,8 @@ def delimited_source(head: list[str], rest: Iterable[bytes], path: Path, cells: 
     if declared := _SEP_LINE.match(head[0]) if head else None:
         head = head[1:]
     sample = head[cells.rows.start - 1 : cells.rows[-1]] if cells else head
+    if not declared and (spans := column_spans(sample)):
+        return Source(aligned_rows(head, (line for block in rest for line in lines_in(block, path)), spans), " ")
     separator = declared[1] if declared else _separator(sample or head, path)
     pieces = _rows_and_batches(chain(["".join(head).encode()], rest), separator, path)
     if head and _CODE_FENCE.match(head[0]):  # pasted from a chat

@@ -83,7 +83,9 @@ def _heading_rows(head: Sequence[Row], columns: ColumnPatterns, known: int | Non
             return False
         if fit.starts_oddly and (fit.labels or fit.score <= 2):  # as a survey's row of choices does
             return False
-        return fit.score > 0 or (fit.score == 0 and index > 0 and is_wide[index - 1])  # free text has no score
+        return fit.score > 0 or (
+            fit.score == fit.gaps == 0 and index > 0 and is_wide[index - 1]
+        )  # free text has no score
 
     def is_sure_case(index: int) -> bool:
         return is_wide[index] and is_case(index) and not fits(index).starts_oddly

@@ -43,7 +43,7 @@ def _does_not_fit(row: SampledRow) -> bool:
 def _says_total(row: SampledRow) -> bool:
     """A plain Total or Average may be a label, so it must start a row that has none of the cases' labels."""
     is_named = is_total(row.names[0]) or is_average(row.names[0])
-    return any(map(is_surely_total, row.names)) or (is_named and not row.fit.labels)
+    return any(map(is_surely_total, row.names)) or (is_named and (row.fit.starts_oddly or not row.fit.labels))
 
 
 def _is_odd(row: SampledRow) -> bool:

@@ -9,7 +9,7 @@ _SURE = r"(?:grand|sub)[ -]?totals?|\S*[合総小] ?計|gesamtergebnis"
 _TOTAL = r"totals?|sum|summe|(?:ins)?gesamt|計|男女計|総 ?数|全 ?国|全体|以上|totaa?le?|итого|всего|[合总]计|합계|총계"
 _SUMMARY = (
     r"overall|national(?: rate)?|(?:nation|state) ?wide|avg|average|mean|median|min|max|minimum|maximum|count|sd|st\.? ?dev"
-    r"|平均値?|中央値|最[大小]値?|標準偏差|件数"
+    r"|world|(?:european union|euro area)\b.*|平均値?|中央値|最[大小]値?|標準偏差|件数"
 )
 _AN_AVERAGE = re.compile(
     r"(?<!above )(?<!below )(?:\b(?:average|mean|median)|avg\.?|平均値?)$|\b(?:average|mean|median)(?::| of )"

@@ -89,5 +89,5 @@ def series(cells: Sequence[str]) -> str:
     steps = {round(after - before, 6) for before, after in pairwise(numbers)}
     if steps and YEARS.issuperset(map(abs, numbers)):
         return "years"
-    are_round = all(number == float(f"{number:.3g}") for number in numbers)
+    are_round = all(2 * number == float(f"{2 * number:.2g}") or number == float(f"{number:.2g}") for number in numbers)
     return "rising" if len(numbers) > (2 if len(steps) == 1 else 4 if are_round else 20) and min(steps) > 0 else ""

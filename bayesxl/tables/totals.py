@@ -10,7 +10,7 @@ from bayesxl.tables.cells import fold
 from bayesxl.tables.sums import leading_totals, total_rows
 
 _MOST_ROWS, FIRST_COLUMNS = 5_000, 12  # in which totals are looked for
-_UNLISTED = 0.01  # the share of a named total that may have no row, such as people of unknown age
+_UNLISTED = 0.05  # the share of a named total that may have no row, such as people of unknown age
 _SHORTEST_LIST, _NAMING_COLUMNS = 15, 5
 _IN_ORDER = 0.85  # the share of the names that follow the one before, as counties do within each state
 

@@ -59,6 +59,7 @@ def not_cases(path, target=None):
         ([*TOWNS[:6], ["Northern mean", 192, 797, ""], *TOWNS[6:]], {8: "totals"}),
         ([["Median of towns", 303, 674, ""], *TOWNS], {2: "totals"}),
         ([*TOWNS, ["National rate", 303, 674, ""]], {14: "totals"}),
+        ([["World", 303, 674, ""], *TOWNS], {2: "totals"}),
         ([*TOWNS, ["Total: both", 303, 674, "coast"]], {14: "totals"}),
         ([["Mean Girls", 1, 1, ""], ["Above average", 8, 5, ""], *TOWNS, ["Mton", 3, 4, "SD"]], {}),
         (
@@ -223,6 +224,19 @@ def test_a_long_preamble_may_have_numbers(saved):
     settings = [[f"key {'x' * n}", *[n if n % 3 == 0 else "y" * n] * 2] for n in range(1, 19)]
     table = read_table(saved(as_csv(*settings, [], ["nm", "A", "B"], *([400 + n, n % 7, n % 5] for n in range(90)))))
     assert (table.header, len(table)) == (("nm", "A", "B"), 90)
+
+
+def test_settings_may_have_a_value_and_a_unit(saved):
+    settings = [[f"Gauge {n} length", 25 + n, "mm"] for n in range(7)]
+    table = read_table(saved(as_csv(*settings, [], "abcd", *(row[1:3] * 2 for row in TOWNS * 8))))
+    assert (table.header, len(table)) == (tuple("abcd"), 96)
+
+
+def test_a_case_whose_numbers_rise_is_no_header(saved):
+    rows = [
+        [row[0], *(307 + 11 * n * n if k == 2 else 500 - 7 * n + k for n in range(6))] for k, row in enumerate(TOWNS)
+    ]
+    assert len(read_table(saved(as_csv(["Waste"], ["land", *range(2013, 2019)], *rows)))) == 12
 
 
 def test_units_may_stand_apart_from_their_header(saved):
@@ -417,7 +431,7 @@ def test_what_is_no_tidy_table_stops_unless_a_range_is_given(saved, rows, doubt)
         [["well", "lead"], *([f"W{n}", n if n % 3 else "ND"] for n in range(24))],
         [
             ["firm", "sales", "land"],
-            *([f"F{n}" if n != 9 else "Total", 20 + n * (n == 9) * 5, "ab"[n % 2]] for n in range(400)),
+            *(["F" + "x" * n if n != 9 else "Total", 20 + n * (n == 9) * 5, "ab"[n % 2]] for n in range(400)),
         ],
         [["time", *(f"volts({n})" for n in range(4))], *([n, *row[1:3] * 2] for n, row in enumerate(TOWNS))],
         [
