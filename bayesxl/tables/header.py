@@ -83,9 +83,8 @@ def _heading_rows(head: Sequence[Row], columns: ColumnPatterns, known: int | Non
             return False
         if fit.starts_oddly and (fit.labels or fit.score <= 2):  # as a survey's row of choices does
             return False
-        return fit.score > 0 or (
-            fit.score == fit.gaps == 0 and index > 0 and is_wide[index - 1]
-        )  # free text has no score
+        is_free_text = fit.score == fit.gaps == 0 and index > 0 and is_wide[index - 1]
+        return fit.score > 0 or is_free_text
 
     def is_sure_case(index: int) -> bool:
         return is_wide[index] and is_case(index) and not fits(index).starts_oddly
@@ -97,7 +96,7 @@ def _heading_rows(head: Sequence[Row], columns: ColumnPatterns, known: int | Non
         start = max(early[0], 1 + min(headers, key=lambda index: fits(index).score + fits(index).gaps, default=-1))
         # So are the small tables in a preamble that is mostly other things.
         cases = list(accumulate(map(is_sure_case, range(len(head) // 4))))
-        for index in range(early[-1], len(cases)):
+        for index in range(start, len(cases)):
             is_set_off = head[index].number > head[index - 1].number + 1
             if is_set_off and 2 * cases[index] < index and columns.is_like_header(head[index].cells):
                 start = index + 1

@@ -59,7 +59,7 @@ def _is_odd(row: SampledRow) -> bool:
 def _starting_oddly(rows: list[SampledRow], count: int) -> set[int]:
     """The rows that start with a word or a blank where the cases have a number, unless some cases start so."""
     uses = Counter(row.cells[0] for row in rows if row.cells[0])  # a word that recurs is a group's name
-    unlabelled = (row for row in rows if row.is_suspect and not row.fit.labels and uses[row.cells[0]] < 2)
+    unlabelled = (row for row in rows if row.is_suspect and not row.fit.labels and uses[row.cells[0]] < 3)
     places = {row.place for row in unlabelled if row.fit.starts_oddly}
     return set() if any(0.1 < place / count < 0.7 for place in places) else places
 

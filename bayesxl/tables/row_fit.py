@@ -15,6 +15,7 @@ _NOT_LETTERS = re.compile(r"\de[+-]?\d|[\W\d_]")
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d.*|\d:\d\d|^\d{1,4}([./-])\d\d?\1\d{1,4}$")
 _RANGE = re.compile(r"^\d[\d.]* ?(?:[-–~〜] ?\d[\d.]*|\+)$")
 YEARS = frozenset(range(1700, 2200))
+_FEW_ROWS = 10
 _FEW_BLANKS = 0.1  # a share of a column's cells
 
 
@@ -49,7 +50,8 @@ class ColumnPatterns:
             counts = Counter(filter(None, map(pattern, cells)))
             patterns = Counter(map(pattern, compress(column, is_no_title)))
             recurring = {one for one, count in patterns.items() if one and count > 1}
-            usual = {one for one in counts if NUMBER in one and 2 * counts[one] > counts.total()} or recurring
+            most = max(counts.total() / 2, len(rows) > _FEW_ROWS)  # the only cell in a column may be its heading
+            usual = {one for one in counts if NUMBER in one and counts[one] > most} or recurring
             self.usual.append(usual if 2 * sum(counts[one] for one in usual) > counts.total() else set())
             self.blanks.append((cells.count("") - 0.5) / max(len(cells), 1))
         self.filled = [share < 0.5 for share in self.blanks]
@@ -61,8 +63,10 @@ class ColumnPatterns:
         # A case may leave many cells blank, say "unknown" in many, or have rare labels, so these count for less.
         credit = 2 * count["number"] + 4 * count["label"] or -count["new"] / 2
         starts_oddly = next(compress(kinds, self.filled), "") in ("gap", "word")
-        if starts_oddly and count["gap"] > 2 and not all(self.numeric) and set(map(pattern, cells)) == {"", NUMBER}:
-            credit = min(credit, 0)  # numbers with nothing to say whose they are, as in a subtotal
+        if starts_oddly and count["gap"] > 2 and not all(self.numeric):
+            is_unnamed = set(map(pattern, cells)) == {"", NUMBER}  # as a subtotal may be
+            if is_unnamed or not any(compress(cells, self.filled)):  # or it has only remarks in the margin
+                credit = min(credit, 0)
         return Fit(credit - min(count["gap"], 2) - len(words), count["label"], count["gap"], starts_oddly)
 
     def is_wide(self, cells: Sequence[str]) -> bool:

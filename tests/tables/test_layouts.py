@@ -239,6 +239,12 @@ def test_a_case_whose_numbers_rise_is_no_header(saved):
     assert len(read_table(saved(as_csv(["Waste"], ["land", *range(2013, 2019)], *rows)))) == 12
 
 
+def test_columns_may_be_empty_for_a_long_way(saved):
+    series, codes = [["id", "label"], *(["V" + "x" * n, "A rate"] for n in range(4))], ["V1a", "V2b", "V3c", "V4d"]
+    rows = ([n, 3 + n % 7, *[9 if n > 250 else ""] * 3] for n in range(300))
+    assert read_table(saved(as_csv(*series, [], ["day", *codes], *rows))).header == ("day", *codes)
+
+
 def test_units_may_stand_apart_from_their_header(saved):
     assert list(not_cases(saved(as_csv(HEADER, [], ["", "units", "units", "kind"], *TOWNS)))) == [3]
 
