@@ -1,12 +1,15 @@
 """Finds the rows that add up or average other rows, whatever they are called."""
 
 from collections.abc import Collection
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
+from bayesxl.errors import BayesError
 from bayesxl.kinds import Floats, Mask
 from bayesxl.tables.cells import fold
+from bayesxl.tables.measures import Notation
 from bayesxl.tables.sums import leading_totals, total_rows
 
 _MOST_ROWS, FIRST_COLUMNS = 5_000, 12  # in which totals are looked for
@@ -17,9 +20,12 @@ _IN_ORDER = 0.85  # the share of the names that follow the one before, as counti
 
 def numbers_in(frame: pd.DataFrame, is_numeric: list[bool]) -> Floats:
     """The first columns of numbers, with 0 for any other cell."""
-    texts = frame.iloc[:, np.flatnonzero(is_numeric)[:FIRST_COLUMNS]].astype(str)
-    numbers = texts.replace("[, $£€¥]", "", regex=True).apply(pd.to_numeric, errors="coerce")
-    return np.nan_to_num(numbers.to_numpy(float), posinf=0, neginf=0)
+    places = np.flatnonzero(is_numeric)[:FIRST_COLUMNS]
+    numbers = np.zeros((len(frame), len(places)))
+    for column, place in zip(numbers.T, places, strict=True):
+        with suppress(BayesError):  # a decimal mark in doubt matters only if the column is learnt from
+            column[:] = np.nan_to_num(Notation().read(frame.iloc[:, place])[0])
+    return numbers
 
 
 def named_rows(frame: pd.DataFrame, names: Collection[str]) -> list[Mask]:

@@ -120,6 +120,11 @@ def test_a_first_row_that_is_middling_and_out_of_order_is_an_average(saved, firs
     assert list(not_cases(saved(as_csv(["town", "rain", "sun"], first, *rows)))) == expected
 
 
+def test_a_total_may_have_decimal_commas(saved):
+    rows = [[row[0], row[1] / 4, row[2] / 8] for row in [sums("Shire", TOWNS), *TOWNS]]
+    assert list(not_cases(saved(as_csv(HEADER[:3], *rows).replace(",", ";").replace(".", ",")))) == [2]
+
+
 def test_a_subtotal_may_have_no_name(saved):
     rows = [[*row, "mixed", 2020] for row in TOWNS]
     subtotal = ["", "", 4785, "", "", ""]
