@@ -12,9 +12,9 @@ from bayesxl.tables.cells import fold
 from bayesxl.tables.measures import Notation
 from bayesxl.tables.sums import leading_totals, total_rows
 
-_MOST_ROWS, FIRST_COLUMNS = 5_000, 12  # in which totals are looked for
+_MOST_ROWS, FIRST_COLUMNS = 50_000, 12  # in which totals are looked for
 _UNLISTED = 0.05  # the share of a named total that may have no row, such as people of unknown age
-_SHORTEST_LIST, _NAMING_COLUMNS = 15, 5
+_SHORTEST_LIST, _SAMPLE, _NAMING_COLUMNS = 15, 500, 5
 _IN_ORDER = 0.85  # the share of the names that follow the one before, as counties do within each state
 
 
@@ -56,10 +56,10 @@ def find_totals(frame: pd.DataFrame, is_numeric: list[bool], names: Collection[s
 
 def _starts_with_average(frame: pd.DataFrame, numbers: Floats, is_numeric: list[bool]) -> bool:
     """Whether the first row breaks the alphabetical order of the names and has middling numbers, as a nation's rates do."""
-    if not (_SHORTEST_LIST <= len(frame) <= _MOST_ROWS and numbers.size):
+    if len(frame) < _SHORTEST_LIST or not numbers.size:
         return False
     for place in np.flatnonzero(np.logical_not(is_numeric[:_NAMING_COLUMNS])):
-        names = np.array([fold(str(cell)) for cell in frame.iloc[:, place].tolist()], object)
+        names = np.array([fold(str(cell)) for cell in frame.iloc[:_SAMPLE, place].tolist()], object)
         if names[1][:3].isalpha() and (names[1:] > names[:-1]).mean() >= _IN_ORDER:
             from_median = np.abs(np.sign(numbers - numbers[0]).mean(axis=0))  # 1 at either extreme
             return bool(names[0][:3] > max(names[1:4])[:3] and np.median(from_median) < 0.8)

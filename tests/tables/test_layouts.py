@@ -276,6 +276,12 @@ def test_a_long_preamble_does_not_choose_the_separator(saved):
     assert (table.header, len(table)) == (("day", "depth", "flow"), 3)
 
 
+def test_the_space_in_a_date_does_not_split_a_ragged_log(saved):
+    rows = ([n, f"05.09.2018 {n % 24}:00", 22.5, *[3.3] * (n % 2)] for n in range(60))
+    table = read_table(saved("Period 3600 s\n" + as_csv(["no", "time", "heat", "volts"], *rows)))
+    assert (table.header, len(table)) == (("no", "time", "heat", "volts"), 60)
+
+
 def test_headings_that_repeat_are_numbered(bayesxl, saved, tmp_path):
     path, out = saved(as_csv(["town", "count", "count", "land"], *TOWNS)), tmp_path / "out.csv"
     outcome = bayesxl("classify", path, "--target", "land", "--cases", path, "--out", out)
