@@ -147,6 +147,9 @@ def _score(separator: str, head: list[str], path: Path) -> float:
         return (split + even) / 2 if split > 0.3 else 0.01 * (separator == ",")
     if head[0].startswith('"') and '" "' in head[0]:  # R's, whose header is one short
         return split
-    numbers = [read_number(cell) is not None for cell in set(chain.from_iterable(rows))]
+    if even <= 0.8:
+        return 0
     # Names, sentences and dates with times have spaces too.
-    return even - 0.05 if even > 0.8 and (path.suffix.lower() != ".csv" or 10 * sum(numbers) > len(numbers)) else 0
+    cells = set(chain.from_iterable(rows))
+    numbers = (read_number(cell) is not None for cell in cells)
+    return even - 0.05 if path.suffix.lower() != ".csv" or 10 * sum(numbers) > len(cells) else 0
