@@ -34,9 +34,13 @@ def matches(cells: Sequence[str], expected: set[str]) -> int:
 
 def find_header(head: Sequence[Row], expected: set[str], row_names: bool, at_top: bool) -> Header:
     """`expected` has names that the header may hold. With `at_top`, the user has said that it starts at the first row."""
-    found = [matches(row.cells, expected) if expected and not at_top else 0 for row in head]
+    found, width = [0] * len(head), max(len(row.cells) for row in head)
+    for index, row in enumerate(head if expected and not at_top else []):
+        found[index] = matches(row.cells, expected)
+        if (found[index], row.filled) == (len(expected), width):  # no later row can do better
+            break
     top = max(range(len(head)), key=lambda index: (found[index], found[index] and head[index].filled))
-    cells, below, width = head[top].cells, head[top + 1 :], max(len(row.cells) for row in head)
+    cells, below = head[top].cells, head[top + 1 :]
     if row_names and _lacks_first_heading(cells, [row.cells for row in below]):
         return Header(top, top, ["", *cells])
     is_plain = NUMBER not in map(pattern, cells) and not cells[0].startswith("#")
