@@ -32,7 +32,8 @@ def suspects_in(frame: pd.DataFrame, target: int | None) -> set[int]:
     codes, classes = distinct(frame.iloc[:, target])
     doubtful = np.append(np.bincount(codes + 1)[1:] == 1, True)
     for code, text in enumerate(map(label, classes[:_MOST_SUSPECTS])):
-        doubtful[code] |= not any(map(str.isalnum, text)) or is_total(text)
+        is_divider = len(text) > 2 and not any(map(str.isalnum, text))  # such as ----, but not the classes ○ and ×
+        doubtful[code] |= not text or is_divider or is_total(text)
     suspects = np.flatnonzero(doubtful[codes]).tolist()
     return {*suspects[:_MOST_SUSPECTS], *suspects[-_MOST_SUSPECTS:]}
 
