@@ -15,6 +15,7 @@ from bayesxl.tables.aligned import aligned_rows, column_spans
 from bayesxl.tables.arrow_reader import arrow_columns
 from bayesxl.tables.numerals import read_number
 from bayesxl.tables.rows import Batch, Row, Source, filled_rows
+from bayesxl.text import Text
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -32,7 +33,7 @@ def delimited_source(head: list[str], rest: Iterable[bytes], path: Path, cells: 
         head = head[1:]
     sample = head[cells.rows.start - 1 : cells.rows[-1]] if cells else head
     if not declared and (spans := column_spans(sample)):
-        return Source(aligned_rows(head, (line for block in rest for line in lines_in(block, path)), spans), " ")
+        return Source(aligned_rows(head, lines_in_blocks(rest, path), spans), " ")
     separator = declared[1] if declared else _separator(sample or head, path)
     pieces = _rows_and_batches(chain(["".join(head).encode()], rest), separator, path)
     if head and _CODE_FENCE.match(head[0]):  # pasted from a chat
@@ -54,6 +55,10 @@ def lines_in(block: bytes, path: Path) -> Iterator[str]:
     for line in io.TextIOWrapper(io.BytesIO(block), "utf-8", newline=""):
         _check_length(len(line), path)
         yield line
+
+
+def lines_in_blocks(blocks: Iterable[bytes], path: Path) -> Iterator[str]:
+    return (line for block in blocks for line in lines_in(block, path))
 
 
 def _whole_lines(blocks: Iterable[bytes], path: Path) -> Iterator[bytes]:
@@ -104,17 +109,22 @@ def _rows(data: bytes, later: Iterator[bytes], separator: str, number: int, path
         try:
             cells = next(reader)
         except csv.Error:
-            if len(taken) > 1 or taken[0].count('"') % 2 or len(taken[0]) > csv.field_size_limit():
-                raise FileError(
-                    'a cell starts with a quotation mark (") and does not end with one, or has over {most:,} characters.',
-                    most=csv.field_size_limit(),
-                ).at(row_in(path, number)) from None
-            # The marks of a quotation inside a cell were not doubled, as in the footnotes of many official tables.
-            line = re.sub(rf'(?<=[^{mark}"])"(?=[^{mark}"\r\n])', '""', taken[0])
+            line = _with_inner_quotes_doubled(taken, separator, row_in(path, number))
             cells = next(_split([line], separator, skipinitialspace=bool(padded)))
         yield Row(number, list(map(_without_formula, cells)) if '="' in "".join(cells) else cells)
         number += 1
     return number
+
+
+def _with_inner_quotes_doubled(lines: list[str], separator: str, place: Text) -> str:
+    """Mends a row that the csv module refused. Many official tables leave a quotation inside a footnote undoubled."""
+    if len(lines) > 1 or lines[0].count('"') % 2 or len(lines[0]) > csv.field_size_limit():
+        raise FileError(
+            'a cell starts with a quotation mark (") and does not end with one, or has over {most:,} characters.',
+            most=csv.field_size_limit(),
+        ).at(place) from None
+    mark = re.escape(separator)
+    return re.sub(rf'(?<=[^{mark}"])"(?=[^{mark}"\r\n])', '""', lines[0])
 
 
 def _without_formula(cell: str) -> str:

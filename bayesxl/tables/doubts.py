@@ -24,6 +24,7 @@ _MIXED = 0.2  # a form's answers have this share of numbers, and of words that c
 _FAR_LARGER = 1.8  # times the mean of the other rows
 _LEAST_SHARE = 0.02  # of the sum of the other rows
 _COUNTED_TWICE = 0.01  # a share of the totals
+_MOST_EXCESS = 2.1  # times the totals; beyond it, they cover only some cases, or the column numbers the rows
 _ENDS, _SHORT_TABLE = 5, 500  # rows
 
 _MAY_BE_TOTAL = Text("this row seems to be a total, and others may be among the cases. Delete any that are.")
@@ -118,7 +119,7 @@ def _check_totals(cases: pd.DataFrame, totals: pd.DataFrame, is_numeric: list[bo
         sums = np.delete(sums, list(total_rows(sums)), axis=0)  # a grand total repeats its subtotals
         is_sum = sums.mean(axis=0) > _FAR_LARGER * np.abs(parts).mean(axis=0)  # and no average
         excess = parts.sum(axis=0)[is_sum] / sums.sum(axis=0)[is_sum] - 1
-        excess = excess[excess < 2.1]  # or the totals are of only some cases, or the column numbers the rows
+        excess = excess[excess < _MOST_EXCESS]
         if len(excess) and min(np.median(excess), np.abs(excess).min()) > _COUNTED_TWICE:
             _stop(totals.index[0], _MAY_BE_TOTAL)
         if not is_sum.any() and totals.index[0] < cases.index[0]:  # a nation's rates often come with its regions'

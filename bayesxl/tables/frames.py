@@ -18,7 +18,8 @@ class Guess(NamedTuple):
     """Where a table was found, when the user gave no range."""
 
     header_rows: range
-    gaps: tuple[int, ...]  # the columns that follow an empty one. pandas copies attrs for each column, so keep it short
+    # Only the columns that follow an empty one are listed, since pandas copies `attrs` each time a column is taken.
+    gaps: tuple[int, ...]
 
 
 def frame_of(table: DataTable) -> pd.DataFrame:

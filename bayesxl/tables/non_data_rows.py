@@ -49,7 +49,7 @@ def _says_total(row: SampledRow) -> bool:
 def _is_odd(row: SampledRow) -> bool:
     """Enough to leave a row out at either end of the cases, though not among them."""
     first, *others = row.names
-    names = [first, *(name for name in others if name != "SD")]  # there it is South Dakota
+    names = [first, *(name for name in others if name != "SD")]  # past the first cell, SD is South Dakota
     is_named = any(map(is_summary, names)) or first.lower().startswith("total ")
     cells = list(filter(None, row.cells))
     numbers_the_columns = len(cells) > 4 and cells == [str(n) for n in range(1, len(cells) + 1)]

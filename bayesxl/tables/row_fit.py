@@ -42,7 +42,9 @@ class ColumnPatterns:
         sizes = [sum(map(bool, cells)) for cells in rows]
         width = sorted(sizes)[len(rows) * 3 // 4] if rows else 0
         is_full = [2 * size > width for size in sizes]  # titles and footnotes are not, and there may be many
-        is_no_title = [any(cells[1:]) or width < 3 for cells in rows]  # which may recur, as a line of dashes does
+        # A title or a line of dashes may recur too, so a first cell with nothing beside it gives no pattern.
+        is_no_title = [any(cells[1:]) or width < 3 for cells in rows]
+        fewest = 2 if len(rows) > _FEW_ROWS else 1  # in a longer table, a column's only cell may be its heading
         self.usual: list[set[str]] = []
         self.blanks: list[float] = []  # as a share
         for column in zip_longest(*rows, fillvalue=""):
@@ -50,8 +52,8 @@ class ColumnPatterns:
             counts = Counter(filter(None, map(pattern, cells)))
             patterns = Counter(map(pattern, compress(column, is_no_title)))
             recurring = {one for one, count in patterns.items() if one and count > 1}
-            most = max(counts.total() / 2, len(rows) > _FEW_ROWS)  # the only cell in a column may be its heading
-            usual = {one for one in counts if NUMBER in one and counts[one] > most} or recurring
+            majority = {one for one in counts if 2 * counts[one] > counts.total() and counts[one] >= fewest}
+            usual = {one for one in majority if NUMBER in one} or recurring
             self.usual.append(usual if 2 * sum(counts[one] for one in usual) > counts.total() else set())
             self.blanks.append((cells.count("") - 0.5) / max(len(cells), 1))
         self.filled = [share < 0.5 for share in self.blanks]
@@ -94,4 +96,6 @@ def series(cells: Sequence[str]) -> str:
     if steps and YEARS.issuperset(map(abs, numbers)):
         return "years"
     are_round = all(2 * number == float(f"{2 * number:.2g}") or number == float(f"{number:.2g}") for number in numbers)
-    return "rising" if len(numbers) > (2 if len(steps) == 1 else 4 if are_round else 20) and min(steps) > 0 else ""
+    # A case's numbers may rise by chance, so it takes more of them if they are uneven, and many if they are not round.
+    is_long = (len(numbers) > 2 and len(steps) == 1) or len(numbers) > (4 if are_round else 20)
+    return "rising" if is_long and min(steps) > 0 else ""

@@ -11,7 +11,7 @@ from bayesxl.files.encoding import utf8_blocks
 from bayesxl.files.options import ReadOptions
 from bayesxl.files.os_errors import explain_os_errors
 from bayesxl.tables.arff import arff_rows, is_arff
-from bayesxl.tables.delimited import delimited_source, head_and_rest, lines_in
+from bayesxl.tables.delimited import delimited_source, head_and_rest, lines_in_blocks
 from bayesxl.tables.rows import Source
 from bayesxl.text import Text, verbatim
 
@@ -58,7 +58,7 @@ def _text_source(blocks: Iterator[bytes], path: Path, options: ReadOptions) -> S
         if start.match("".join(head[:5]).lstrip()):
             raise _not_a_table(kind, path)
     if path.suffix.lower() == ".arff" or is_arff(head):
-        return Source(arff_rows(chain(head, (line for block in rest for line in lines_in(block, path))), path), ",")
+        return Source(arff_rows(chain(head, lines_in_blocks(rest, path)), path), ",")
     return delimited_source(head, rest, path, options.cells)
 
 

@@ -9,9 +9,9 @@ from bayesxl.kinds import Codes, Floats, Mask
 
 _ROUNDING = 0.001  # the most by which a published total differs from the sum of its rounded parts, as a share
 _UNLISTED = 0.02  # the share of a total that may have no row
-_FALSE_SHARE = 0.05  # of the sums that are found, the share that may be luck
+_FALSE_DISCOVERY_RATE = 0.05  # nominal, since the odds are only rough
 _MANY_SUMS, _MOST_LEVELS, _MOST_LEADING = 5, 6, 12
-_STRAY_DIGITS = 4.5  # that one of a few sums needs, beyond the digits of the number of rows
+_STRAY_DIGITS = 4.5  # an isolated sum needs odds of 10 to this power, times the number of rows
 _SAMPLE = 200  # rows that show how the columns go together
 _MOST_DIGITS = 5  # for one column, since a round amount in another currency has many
 
@@ -21,7 +21,7 @@ class Sums(NamedTuple):
 
     rows: Codes
     parts: Codes  # how many rows each adds up
-    digits: Floats  # the odds against luck, as a power of ten
+    digits: Floats  # log10 of the odds against so close a match by chance
     agrees: Mask  # in each column
 
     def only(self, which: Mask | Codes) -> "Sums":
@@ -72,7 +72,7 @@ def _sums_of_next_rows(numbers: Floats) -> Sums:
     near = near.only(near.agrees.mean(axis=1) > 0.75)
     sure = _beyond_luck(near, len(numbers))
     # A district may have only one town.
-    copies = np.flatnonzero((near.parts == 1) & (near.digits > np.log10(len(numbers) / _FALSE_SHARE)))
+    copies = np.flatnonzero((near.parts == 1) & (near.digits > np.log10(len(numbers) / _FALSE_DISCOVERY_RATE)))
     return near.only(np.append(sure, copies) if _MANY_SUMS * len(copies) <= len(sure) else sure)
 
 
@@ -85,7 +85,7 @@ def _beyond_luck(near: Sums, count: int) -> Codes:
             span[:] = True
             chosen.append(one)
     ranked = np.array(chosen, int)
-    digits, needed = near.digits[ranked], np.log10(count / _FALSE_SHARE / np.arange(1, len(ranked) + 1))
+    digits, needed = near.digits[ranked], np.log10(count / _FALSE_DISCOVERY_RATE / np.arange(1, len(ranked) + 1))
     return ranked[digits >= needed[digits >= needed].min(initial=np.inf)]
 
 
@@ -122,7 +122,7 @@ def _odds(numbers: Floats, rows: Codes, ends: Codes, errors: Floats) -> Floats:
 
 
 def _digits(numbers: Floats, odds: Floats) -> Floats:
-    """Of all the columns together. One that follows another, as this year's population does last year's, adds fewer."""
+    """Log10 of the odds over all columns. A column that is nearly proportional to another counts for less."""
     logs = np.log1p(np.abs(numbers[:: len(numbers) // _SAMPLE + 1]))
     apart = (logs[:, :, None] - logs[:, None, :]).var(axis=0) + np.eye(numbers.shape[1])
     alone, together = (np.log10(one).clip(0, _MOST_DIGITS) for one in (odds, (odds * apart.min(axis=0)).clip(1)))

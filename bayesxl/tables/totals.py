@@ -39,17 +39,18 @@ def find_totals(frame: pd.DataFrame, is_numeric: list[bool], names: Collection[s
     if len(frame) > _MOST_ROWS and not names:
         return set()
     kept = np.setdiff1d(np.arange(len(frame)), list(left_out))
-    numbers = numbers_in(frame.iloc[kept], is_numeric)
+    table = frame.iloc[kept]
+    numbers = numbers_in(table, is_numeric)
     found = list(total_rows(numbers))
     rest = np.delete(np.arange(len(kept)), [row for row in found if 0 < row < len(kept) - 1])
     for order in (rest, rest[::-1]):
         found.extend(order[: leading_totals(numbers[order])])
-    for mask in named_rows(frame.iloc[kept], names):
+    for mask in named_rows(table, names):
         sums, parts = numbers[mask].sum(axis=0), numbers[~mask].sum(axis=0)
         errors = np.minimum(np.abs(sums - parts), np.abs(sums / 2 - parts))  # there may be a grand total too
         if 3 * mask.sum() <= len(mask) and (errors < _UNLISTED * parts).any():
             found.extend(np.flatnonzero(mask))
-    if not found and _starts_with_average(frame.iloc[kept], numbers, is_numeric):
+    if not found and _starts_with_average(table, numbers, is_numeric):
         found = [0]
     return set(kept[found].tolist())
 

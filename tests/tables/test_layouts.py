@@ -197,6 +197,7 @@ def test_a_row_that_suggests_summaries_among_the_cases_is_named(saved, caplog, r
             [["", "farms", "", ""], ["town", "2020-04-01", "2020-05-01", "land"]],
             ["town", "2020-04-01", "2020-05-01", "land"],
         ),
+        ([["Census"], ["town", 1940, 1945, "land"]], ["town", "1940", "1945", "land"]),
         ([["Census"], ["town", 1940, 1790, "land"]], ["town", "1940", "1790", "land"]),
         ([["Census"], ["", "31.12.2014", "31.12.2015", ""]], ["(1)", "31.12.2014", "31.12.2015", "(4)"]),
         ([["Census"], ["town", "15-30", "71+", "land"]], ["town", "15-30", "71+", "land"]),
